@@ -1,0 +1,1 @@
+"""Benchmarks of accuracy and speed; run each as `python -m benchmarks.NAME`."""

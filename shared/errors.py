@@ -1,0 +1,64 @@
+"""The one family of errors that every interface turns into a message."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    """Why one document has no descriptors. Clients may rely on these codes."""
+
+    EMPTY = "empty"
+    DAMAGED = "damaged"
+    PASSWORD_PROTECTED = "password_protected"
+    UNSUPPORTED_FORMAT = "unsupported_format"
+    UNSUPPORTED_LANGUAGE = "unsupported_language"
+    INVALID_ROW = "invalid_row"
+    MISSING_PROGRAM = "missing_program"
+    TOO_LARGE = "too_large"
+    TIMED_OUT = "timed_out"
+    CRASHED = "crashed"
+    CANCELLED = "cancelled"
+
+
+class TemosError(Exception):
+    """A fault that the user can act on. Its text is shown as it stands."""
+
+
+class InputError(TemosError):
+    """A file, value or option that cannot be used."""
+
+    def __init__(self, cause: str, *, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(located(cause, file, line))
+
+
+class DocumentError(TemosError):
+    """A fault of one document, which never fails the documents around it."""
+
+    def __init__(self, reason: Reason, cause: str) -> None:
+        super().__init__(cause)
+        self.reason = reason
+
+
+class NotFoundError(TemosError):
+    """No project, batch, document or model has that name."""
+
+
+class ConflictError(TemosError):
+    """The request does not fit the present state, such as indexing in an untrained project."""
+
+
+class UnavailableError(TemosError):
+    """Something that temos depends on is missing, damaged or out of reach."""
+
+
+class OverloadedError(TemosError):
+    """The backlog or the request rate is past its limit."""
+
+    def __init__(self, cause: str, retry_after: int) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+def located(cause: str, file: str | None = None, line: int | None = None) -> str:
+    """Put the file and line before a cause: `acts.csv, line 3: no text`."""
+    place = ", ".join(filter(None, [file, f"line {line}" if line else None]))
+    return f"{place}: {cause}" if place else cause

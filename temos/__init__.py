@@ -1,0 +1,1 @@
+"""Thesaurus descriptors for documents."""

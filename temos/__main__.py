@@ -1,0 +1,3 @@
+from temos.cli import main
+
+main(prog_name="temos")

@@ -1,0 +1,71 @@
+"""The `temos` command. Each subcommand is the `command` of the module of its name."""
+
+import importlib
+import os
+
+import click
+
+from shared.errors import TemosError
+
+# The summaries stand here so that `temos --help` imports none of the modules.
+COMMANDS = {
+    "up": "Run the whole service on this machine.",
+    "train": "Add labelled documents to a project and train its model.",
+    "index": "Print the descriptors of documents, storing nothing.",
+    "add": "Store documents in a project and index them.",
+    "submit": "Upload files or folders to a running service.",
+    "export": "Write a project's or a batch's descriptors to a file.",
+    "eval": "Measure a model against labelled documents.",
+    "model": "List, compare, activate, export and import models.",
+    "fetch": "Download EuroVoc or labelled EU acts.",
+    "segment": "Print the sections or topic segments of documents.",
+    "translations": "Find each document's translation in another set.",
+    "search": "Search a project's stored documents.",
+    "terms": "Extract multi-word terms.",
+    "entities": "Find people, organisations, places, dates, sums and acts.",
+    "clusters": "Group a project's stored documents.",
+    "categories": "Sort stored documents into categories named by keywords.",
+    "user": "Create accounts, give roles and reset passwords.",
+    "token": "Create, list and revoke API tokens.",
+    "serve": "Run the web front-end alone.",
+    "worker": "Run indexing workers alone.",
+    "trainer": "Run the training worker alone.",
+    "migrate": "Create or upgrade the database.",
+    "doctor": "Check the installation.",
+    "backup": "Write the whole installation to one file.",
+    "restore": "Fill an empty database from a backup.",
+    "prune": "Drop old uploads and models.",
+}
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        # BLAS's thread pool takes longer to start than most commands spend in BLAS.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        command: click.Command = importlib.import_module(f"temos.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(COMMANDS.items())
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except TemosError as error:
+            raise _Refusal(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="temos")
+def main() -> None:
+    """Give documents their thesaurus descriptors. TEMOS_HOME is the data folder."""
