@@ -1,0 +1,1 @@
+"""Everything that temos keeps in SQL. Functions take a session; the caller commits."""

@@ -1,0 +1,134 @@
+"""Connections to SQLite or PostgreSQL, and the few places where their SQL differs."""
+
+import fcntl
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, ColumnElement, Double, create_engine, event, literal, make_url
+from sqlalchemy import literal_column as sql
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import ArgumentError, InterfaceError, InternalError, OperationalError
+from sqlalchemy.orm import Session
+
+from shared.errors import InputError, UnavailableError
+
+OUTAGES = (OperationalError, InterfaceError, InternalError)
+"""What a database that is down, full or unreachable raises."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _parsed(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        options: dict[str, Any] = {
+            "json_serializer": _json,
+            "json_deserializer": orjson.loads,
+            # A failed statement's parameters would put users' text into the logs.
+            "hide_parameters": True,
+            "max_overflow": -1,
+        }
+        if self.is_sqlite:
+            self.engine = create_engine(self.url, connect_args={"timeout": 30}, **options)
+            event.listen(self.engine, "connect", _prepare_sqlite)
+            self._lock_path = Path(f"{self.url.database}.lock")
+        else:
+            self.engine = create_engine(
+                self.url, connect_args=_POSTGRESQL_TIMEOUTS, pool_pre_ping=True, **options
+            )
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One consistent snapshot. Its objects stay readable after the block."""
+        with self._session() as session:
+            start = "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            session.connection().exec_driver_sql(start)
+            yield session
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction, committed at the end. Keep it short, and never nest two."""
+        with self._writers_turn() if self.is_sqlite else nullcontext(), self._session() as session:
+            # On PostgreSQL, a frozen or cut-off writer gives up its row locks.
+            session.connection().exec_driver_sql(
+                "BEGIN IMMEDIATE"
+                if self.is_sqlite
+                else "SET LOCAL idle_in_transaction_session_timeout = '10s'"
+            )
+            yield session
+            session.commit()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session:
+                yield session
+        except OUTAGES as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise UnavailableError(f"the database cannot be used: {cause}") from error
+
+    @contextmanager
+    def _writers_turn(self) -> Iterator[None]:
+        # SQLite's own busy handler polls, and so starves writers under load.
+        with self._lock_path.open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            try:
+                yield
+            finally:
+                fcntl.flock(lock, fcntl.LOCK_UN)
+
+
+def upsert(session: Session, table: Any) -> sqlite.Insert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    if session.get_bind().dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    statement: Any = postgresql.insert(table)
+    return statement  # type: ignore[no-any-return]  # the same methods under another class
+
+
+def clock(session: Session) -> ColumnElement[float]:
+    """Seconds since 1970 on the database's host, so that hosts' clocks need not agree."""
+    if session.get_bind().dialect.name == "sqlite":
+        return literal(time.time())
+    return sql("date_part('epoch', statement_timestamp())", Double())
+
+
+_POSTGRESQL_TIMEOUTS = {
+    "connect_timeout": 5,
+    "tcp_user_timeout": 10_000,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+}
+
+
+def _parsed(url: str) -> URL:
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise InputError("DATABASE_URL is not a URL such as postgresql://user@host/name") from None
+    if parsed.get_backend_name() in {"postgres", "postgresql"}:
+        return parsed.set(drivername="postgresql+psycopg")
+    if parsed.get_backend_name() != "sqlite" or parsed.database in {None, "", ":memory:"}:
+        raise InputError("DATABASE_URL must name a PostgreSQL database or an SQLite file")
+    return parsed
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None
+    connection.executescript(
+        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+        "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -8000"
+    )
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode()

@@ -1,0 +1,54 @@
+"""The database's format version, and the migrations that bring it up to date."""
+
+from pathlib import Path
+
+from sqlalchemy import inspect, text
+from sqlalchemy.orm import Session
+
+from shared.errors import UnavailableError
+from shared.store.database import Database
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+VERSION = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+_MIGRATION_LOCK = int.from_bytes(b"temos")
+
+
+def stored_version(session: Session) -> str | None:
+    if not inspect(session.connection()).has_table("alembic_version"):
+        return None
+    version: str | None = session.scalar(text("SELECT version_num FROM alembic_version"))
+    return version
+
+
+def refuse_newer(version: str | None, what: str) -> None:
+    if version and version > VERSION:
+        raise UnavailableError(
+            f"{what} has format {version}, and this temos knows formats up to {VERSION}: "
+            "upgrade temos"
+        )
+
+
+def prepare(database: Database) -> None:
+    """Create or upgrade the tables. Any number of processes may do so at once."""
+    with database.read() as session:
+        version = stored_version(session)
+    refuse_newer(version, "the database")
+    if version != VERSION:
+        migrate(database, VERSION)
+
+
+def migrate(database: Database, version: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    with database.write() as session:
+        connection = config.attributes["connection"] = session.connection()
+        if database.is_sqlite:
+            # The journal mode stays with the file, and cannot be set inside a transaction.
+            for statement in ("COMMIT", "PRAGMA journal_mode = WAL", "BEGIN IMMEDIATE"):
+                connection.exec_driver_sql(statement)
+        else:
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        command.upgrade(config, version)

@@ -1,0 +1,100 @@
+"""The declarative base and the column types that tables share."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any, ClassVar
+
+import orjson
+import zstandard
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Text,
+    TypeDecorator,
+)
+from sqlalchemy.orm import DeclarativeBase, mapped_column
+
+from shared.documents import Suggestion
+
+# SQLite numbers rows by itself only in a column that is spelled INTEGER.
+WholeNumber = BigInteger().with_variant(Integer, "sqlite")
+
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Moment(TypeDecorator[datetime]):
+    """An aware time, stored in UTC, as SQLite keeps no zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class PackedText(TypeDecorator[str]):
+    """A long text, compressed. SQL cannot search it."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zstandard.compress(value.encode(), 1)
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else zstandard.decompress(value).decode()
+
+
+class PackedSuggestions(TypeDecorator[Sequence[Suggestion]]):
+    """Suggestions as three JSON arrays: URIs, scores, and whether each is assigned."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: Sequence[Suggestion] | None, dialect: Dialect) -> bytes:
+        return orjson.dumps(list(zip(*value or (), strict=True)))
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> list[Suggestion]:
+        rows = zip(*orjson.loads(value or b"[]"), strict=True)
+        return list(map(Suggestion._make, rows))
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        int: WholeNumber,
+        float: Double,
+        str: Text,
+        datetime: Moment,
+        dict[str, Any]: JSON,
+        list[str]: JSON,
+        list[int]: JSON,
+        list[Any]: JSON,
+    }
+
+
+Key = Annotated[int, mapped_column(primary_key=True)]
+ProjectKey = Annotated[int, mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))]
+BatchKey = Annotated[str, mapped_column(ForeignKey("batches.id", ondelete="CASCADE"))]
+Created = Annotated[datetime, mapped_column(default=now)]

@@ -1,0 +1,130 @@
+"""Batches, their files, their documents and each document's result."""
+
+import secrets
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from shared.documents import Suggestion
+from shared.store.tables.base import (
+    NEVER_REUSE_IDS,
+    Base,
+    BatchKey,
+    Created,
+    Key,
+    PackedSuggestions,
+    ProjectKey,
+)
+from shared.store.tables.projects import HasText
+
+
+class Batch(Base):
+    __tablename__ = "batches"
+    __table_args__ = (
+        UniqueConstraint("project_id", "owner_id", "idempotency_key"),
+        Index(None, "project_id", "created_at"),
+        Index(None, "owner_id", "created_at"),
+    )
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=lambda: secrets.token_hex(8))
+    project_id: Mapped[ProjectKey]
+    owner_id: Mapped[int | None]
+    """The account that sent it; none for the command line."""
+    name: Mapped[str]
+    idempotency_key: Mapped[str | None]
+    language: Mapped[str | None]
+    encoding: Mapped[str | None]
+    total: Mapped[int] = mapped_column(default=0)
+    """Documents found so far, and one for each file that is still being read."""
+    done: Mapped[int] = mapped_column(default=0)
+    failed: Mapped[int] = mapped_column(default=0)
+    turn: Mapped[int] = mapped_column(default=0)
+    """The place in the queue of its latest task."""
+    created_at: Mapped[Created]
+    finished_at: Mapped[datetime | None]
+
+    @property
+    def state(self) -> str:
+        if self.finished_at:
+            return "finished"
+        return "running" if self.done or self.failed else "waiting"
+
+
+class Upload(Base):
+    """A file as it was sent, or a member of a sent archive that is read on its own."""
+
+    __tablename__ = "uploads"
+    __table_args__ = (UniqueConstraint("batch_id", "file", "member"), NEVER_REUSE_IDS)
+
+    id: Mapped[Key]
+    batch_id: Mapped[BatchKey]
+    file: Mapped[int]
+    member: Mapped[int] = mapped_column(default=0)
+    """Its place in the archive, from 1; 0 for a file as it was sent."""
+    name: Mapped[str]
+    blob: Mapped[str]
+    size: Mapped[int]
+    digest: Mapped[str] = mapped_column(index=True)
+    entries_read: Mapped[int] = mapped_column(default=0)
+    finished: Mapped[bool] = mapped_column(default=False)
+
+
+class StoredDocument(HasText, Base):
+    """A document of a batch. `file`, `entry` and `part` give its place in the input."""
+
+    __tablename__ = "documents"
+    __table_args__ = (
+        UniqueConstraint("batch_id", "file", "entry", "part"),
+        Index(None, "project_id", "id"),
+        NEVER_REUSE_IDS,
+    )
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    batch_id: Mapped[BatchKey]
+    file: Mapped[int]
+    entry: Mapped[int]
+    part: Mapped[int]
+    language: Mapped[str | None]
+    """As the user stated it. The result has the language that it was indexed in."""
+    fields: Mapped[dict[str, Any]]
+    """The user's metadata."""
+
+
+INPUT_ORDER = (StoredDocument.file, StoredDocument.entry, StoredDocument.part)
+
+
+class Result(Base):
+    """The one outcome of a document: suggestions, or the reason why it has none."""
+
+    __tablename__ = "results"
+    __table_args__ = (Index(None, "project_id", "certainty"), Index(None, "batch_id", "reason"))
+
+    document_id: Mapped[int] = mapped_column(
+        ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True
+    )
+    project_id: Mapped[int]
+    batch_id: Mapped[str]
+    model: Mapped[str | None]
+    language: Mapped[str | None]
+    title: Mapped[str]
+    """The given title, or else the one found in the text."""
+    route: Mapped[str | None]
+    certainty: Mapped[float | None]
+    """The F score that the assigned descriptors can expect, by their own probabilities."""
+    reason: Mapped[str | None]
+    message: Mapped[str | None]
+    indexed_at: Mapped[Created]
+    suggestions: Mapped[list[Suggestion]] = mapped_column(PackedSuggestions)
+
+
+class Change(Base):
+    """Documents that were indexed, reviewed or deleted. Revisions commit in order, with no gap."""
+
+    __tablename__ = "changes"
+
+    project_id: Mapped[ProjectKey] = mapped_column(primary_key=True)
+    revision: Mapped[Key]
+    document_ids: Mapped[list[int]]

@@ -1,0 +1,44 @@
+"""What belongs to no project: stored bytes, keys and running totals."""
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from shared.store.tables.base import Base, Created, Key
+
+
+class Chunk(Base):
+    """A few megabytes of a blob: an upload, a thesaurus or a model."""
+
+    __tablename__ = "chunks"
+
+    blob: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[Key]
+    data: Mapped[bytes]
+
+
+class Draft(Base):
+    """A blob that has no owner yet. If its writer dies, the sweeper drops it."""
+
+    __tablename__ = "drafts"
+
+    blob: Mapped[str] = mapped_column(primary_key=True)
+    created_at: Mapped[Created]
+
+
+class Secret(Base):
+    __tablename__ = "secrets"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class Tally(Base):
+    """How many documents ended one way in one minute, for the metrics."""
+
+    __tablename__ = "tallies"
+
+    minute: Mapped[Key]
+    outcome: Mapped[str] = mapped_column(primary_key=True)
+    """`done`, or a failure's reason."""
+    documents: Mapped[int]
+    seconds: Mapped[float]
+    """Their summed time from upload to result."""

@@ -1,0 +1,97 @@
+"""Projects, with their corpus and models."""
+
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from shared.documents import Document, Section, SectionKind
+from shared.store.tables.base import NEVER_REUSE_IDS, Base, Created, Key, PackedText, ProjectKey
+
+
+class Project(Base):
+    __tablename__ = "projects"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: Mapped[Key]
+    name: Mapped[str] = mapped_column(unique=True)
+    language: Mapped[str]
+    method: Mapped[str] = mapped_column(default="default")
+    search_only: Mapped[bool] = mapped_column(default=False)
+    """Takes uploads although it has no model."""
+    precision_target: Mapped[float | None]
+    auto_accept: Mapped[bool] = mapped_column(default=False)
+    public_suggestions: Mapped[bool] = mapped_column(default=False)
+    webhook_url: Mapped[str | None]
+    webhook_secret: Mapped[str | None]
+    stop_words: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    section_phrases: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    thesaurus_blob: Mapped[str | None]
+    thesaurus_file: Mapped[str | None]
+    active_model: Mapped[str | None]
+    revision: Mapped[int] = mapped_column(default=0)
+    """The number of the project's last entry in the change log."""
+    created_at: Mapped[Created]
+
+
+class HasText:
+    """The columns that a `Document` is rebuilt from."""
+
+    name: Mapped[str]
+    """The user's own id."""
+    title: Mapped[str] = mapped_column(default="")
+    date: Mapped[str | None]
+    sections: Mapped[list[Any] | None]
+    # Last, so that SQLite reaches the other columns without following the text's pages.
+    text: Mapped[str] = mapped_column(PackedText, deferred=True, sort_order=1)
+
+
+def as_document(row: Any, **others: Any) -> Document:
+    """The document in a row or object that has the columns of `HasText` and a language."""
+    sections = tuple(Section(SectionKind(kind), *span) for kind, *span in row.sections or ())
+    return Document(
+        row.name, row.text, row.title, row.language, row.date, sections=sections, **others
+    )
+
+
+def text_columns(document: Document) -> dict[str, Any]:
+    return {
+        "name": document.id,
+        "title": document.title,
+        "date": document.date,
+        "sections": [tuple(section) for section in document.sections],
+        "text": document.text,
+    }
+
+
+class CorpusDocument(HasText, Base):
+    __tablename__ = "corpus"
+    __table_args__ = (UniqueConstraint("project_id", "name", "language"), Index(None, "project_id"))
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    language: Mapped[str]
+    descriptors: Mapped[list[str]]
+    unsure: Mapped[list[str]]
+    document_id: Mapped[int | None] = mapped_column(
+        ForeignKey("documents.id", ondelete="SET NULL"), index=True
+    )
+    """The stored document whose review this is."""
+    added_at: Mapped[Created]
+
+
+class StoredModel(Base):
+    __tablename__ = "models"
+    __table_args__ = (UniqueConstraint("project_id", "name"), NEVER_REUSE_IDS)
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    name: Mapped[str]
+    """The model's own id, which results carry."""
+    report: Mapped[dict[str, Any]]
+    held_back: Mapped[str | None]
+    """Why it was not activated when it was trained."""
+    blob: Mapped[str]
+    checksums: Mapped[dict[str, Any]]
+    size: Mapped[int]
+    created_at: Mapped[Created]

@@ -1,0 +1,78 @@
+"""Work that waits or runs, and the workers that do it."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from shared.store.tables.base import NEVER_REUSE_IDS, Base, BatchKey, Created, Key, ProjectKey
+
+
+class Leased:
+    """Work belongs to whoever holds its token, and only that worker may store its outcome."""
+
+    id: Mapped[Key]
+    token: Mapped[str | None]
+    lease_until: Mapped[float | None] = mapped_column(index=True)
+    """Seconds since 1970 by the database's clock, which all hosts share."""
+    created_at: Mapped[Created]
+
+
+class Task(Leased, Base):
+    """Uploads to read or documents to index. The row is deleted with its outcome's commit."""
+
+    __tablename__ = "tasks"
+    __table_args__ = (Index(None, "lane", "turn", "id"), Index(None, "batch_id"), NEVER_REUSE_IDS)
+
+    batch_id: Mapped[BatchKey]
+    stage: Mapped[str]
+    lane: Mapped[str]
+    turn: Mapped[int]
+    size: Mapped[int]
+    items: Mapped[list[int]]
+
+
+class Job(Leased, Base):
+    """Long work on a project, such as training. A project's jobs run in the order asked."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "project_id", "kind"), NEVER_REUSE_IDS)
+
+    project_id: Mapped[ProjectKey]
+    kind: Mapped[str]
+    parameters: Mapped[dict[str, Any]]
+    files: Mapped[list[Any]]
+    """The name and blob of each file that it was given."""
+    state: Mapped[str] = mapped_column(default="waiting", index=True)
+    """`waiting`, `running`, `finished` or `failed`."""
+    step: Mapped[str] = mapped_column(default="")
+    share: Mapped[float] = mapped_column(default=0.0)
+    attempts: Mapped[int] = mapped_column(default=0)
+    error: Mapped[str | None]
+    finished_at: Mapped[datetime | None]
+    result: Mapped[dict[str, Any] | None]
+
+
+class Delivery(Base):
+    """A finished batch's call to its project's webhook."""
+
+    __tablename__ = "deliveries"
+
+    batch_id: Mapped[BatchKey] = mapped_column(primary_key=True)
+    attempts: Mapped[int] = mapped_column(default=0)
+    due_at: Mapped[datetime | None] = mapped_column(index=True)
+    """None once it was delivered or given up."""
+    error: Mapped[str | None]
+
+
+class Worker(Base):
+    """A worker host's sign of life."""
+
+    __tablename__ = "workers"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    lane: Mapped[str] = mapped_column(primary_key=True)
+    processes: Mapped[int]
+    models: Mapped[list[str]]
+    seen_at: Mapped[float]
