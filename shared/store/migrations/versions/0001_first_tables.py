@@ -19,9 +19,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "drafts",
-        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("prefix", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("blob", name="pk_drafts"),
+        sa.PrimaryKeyConstraint("prefix", name="pk_drafts"),
     )
     op.create_table(
         "projects",
@@ -81,7 +81,6 @@ def upgrade() -> None:
         sa.Column("total", WHOLE, nullable=False),
         sa.Column("done", WHOLE, nullable=False),
         sa.Column("failed", WHOLE, nullable=False),
-        sa.Column("turn", WHOLE, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -213,7 +212,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_tasks"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_tasks_batch_id", "tasks", ["batch_id"], unique=False)
+    op.create_index(
+        "ix_tasks_batch_id_lane_turn", "tasks", ["batch_id", "lane", "turn"], unique=False
+    )
     op.create_index("ix_tasks_lane_turn_id", "tasks", ["lane", "turn", "id"], unique=False)
     op.create_index("ix_tasks_lease_until", "tasks", ["lease_until"], unique=False)
     op.create_table(
@@ -223,7 +224,7 @@ def upgrade() -> None:
         sa.Column("file", WHOLE, nullable=False),
         sa.Column("member", WHOLE, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("blob", sa.Text(), nullable=False),
+        sa.Column("blob", sa.Text(), nullable=True),
         sa.Column("size", WHOLE, nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("entries_read", WHOLE, nullable=False),
