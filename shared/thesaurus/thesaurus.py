@@ -1,0 +1,181 @@
+"""The thesaurus that the rest of temos reads."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.thesaurus.building import lay_out
+from shared.thesaurus.concepts import UNTAGGED, Concept, Kind, Note
+from shared.thesaurus.parts import Parts, pack
+from shared.thesaurus.spellings import Spellings
+
+
+class Thesaurus:
+    """Descriptors, deprecated concepts, microthesauri and domains, in the order of their URIs.
+
+    It never changes, so threads may share it. Do not alter the lists that it returns.
+    """
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self.uris: list[str] = parts.get("uris")
+
+    @classmethod
+    def build(cls, concepts: Iterable[Concept]) -> Self:
+        return cls.from_bytes(pack(lay_out(concepts)))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(Parts(data))
+
+    def to_bytes(self) -> bytes:
+        return self._parts.data
+
+    def __len__(self) -> int:
+        return len(self.uris)
+
+    def __contains__(self, uri: object) -> bool:
+        return uri in self.positions
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {uri: position for position, uri in enumerate(self.uris)}
+
+    def kind(self, uri: str) -> Kind | None:
+        position = self.positions.get(uri)
+        return None if position is None else Kind(self._parts.get("kinds")[position])
+
+    def of_kind(self, kind: Kind) -> list[str]:
+        kinds = self._parts.get("kinds")
+        return [uri for uri, other in zip(self.uris, kinds, strict=True) if other == kind]
+
+    @cached_property
+    def descriptors(self) -> list[str]:
+        """The URIs that may be given to a document."""
+        return self.of_kind(Kind.DESCRIPTOR)
+
+    @cached_property
+    def suggestible(self) -> NDArray[np.bool_]:
+        """For each position, whether it holds a descriptor."""
+        return np.array([kind == Kind.DESCRIPTOR for kind in self._parts.get("kinds")], np.bool_)
+
+    def notation(self, uri: str) -> str | None:
+        notations: dict[str, str] = self._parts.get("notations")
+        return notations.get(uri)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """The languages that have preferred terms, sorted. Empty if no term states its own."""
+        return [code for code in self._languages_of("labels") if code != UNTAGGED]
+
+    def _languages_of(self, part: str) -> list[str]:
+        names = (name.partition("/") for name in self._parts.spans)
+        return [language for kind, _, language in names if kind == part]
+
+    def labels(self, language: str) -> list[str]:
+        """The preferred term at each position, or "" where that language has none."""
+        tagged: list[str] = self._parts.get(f"labels/{language}") or [""] * len(self)
+        if untagged := self._parts.get(f"labels/{UNTAGGED}"):
+            return [label or other for label, other in zip(tagged, untagged, strict=True)]
+        return tagged
+
+    def label(self, uri: str, language: str) -> str:
+        """A name to show: in that language, else untagged, English, any other, or the URI."""
+        position = self.positions.get(uri)
+        if position is not None:
+            for code in (language, UNTAGGED, "en", *self.languages):
+                labels: list[str] = self._parts.get(f"labels/{code}")
+                if labels and labels[position]:
+                    return labels[position]
+        return uri
+
+    def alt_labels(self, uri: str, language: str) -> list[str]:
+        """The non-preferred terms in that language."""
+        return self._terms("alt", uri, language)
+
+    def hidden_labels(self, uri: str, language: str) -> list[str]:
+        """Misspellings and the like, which find a descriptor but are not shown."""
+        return self._terms("hidden", uri, language)
+
+    def _terms(self, part: str, uri: str, language: str) -> list[str]:
+        codes = dict.fromkeys([language, UNTAGGED])
+        return [term for code in codes for term in self._linked(f"{part}/{code}", uri)]
+
+    def terms(self, language: str) -> Iterator[tuple[int, str, bool]]:
+        """Each term of each descriptor: its position, the term, and whether it is preferred."""
+        labels = self.labels(language)
+        for uri in self.descriptors:
+            position = self.positions[uri]
+            if labels[position]:
+                yield position, labels[position], True
+            for term in self.alt_labels(uri, language):
+                yield position, term, False
+
+    def notes(self, uri: str, language: str, *, fallback: bool = False) -> list[Note]:
+        """The notes in that language; with `fallback`, in another if it has none."""
+        others = ["en", *self._languages_of("notes")] if fallback else []
+        for code in (language, UNTAGGED, *others):
+            if notes := self._parts.get(f"notes/{code}").get(uri):
+                return [Note(*note) for note in notes]
+        return []
+
+    def _linked(self, part: str, uri: str) -> list[str]:
+        links: dict[str, list[str]] = self._parts.get(part)
+        return links.get(uri, [])
+
+    def broader(self, uri: str) -> list[str]:
+        return self._linked("broader", uri)
+
+    def narrower(self, uri: str) -> list[str]:
+        return self._linked("narrower", uri)
+
+    def related(self, uri: str) -> list[str]:
+        return self._linked("related", uri)
+
+    def members(self, uri: str) -> list[str]:
+        """The microthesauri of a domain, or the concepts of a microthesaurus."""
+        return self._linked("members", uri)
+
+    def microthesauri(self, uri: str) -> list[str]:
+        """The microthesauri that hold a concept."""
+        groups = self._linked("groups", uri)
+        return [group for group in groups if self.kind(group) is Kind.MICROTHESAURUS]
+
+    def domains(self, uri: str) -> list[str]:
+        """The domains that hold a concept or a microthesaurus."""
+        holders = [uri, *self.microthesauri(uri)]
+        groups = {group for holder in holders for group in self._linked("groups", holder)}
+        return sorted(group for group in groups if self.kind(group) is Kind.DOMAIN)
+
+    def replacements(self, uri: str) -> list[str]:
+        """The descriptors that stand for a URI today: itself, its successors, or none."""
+        found, seen, waiting = [], {uri}, [uri]
+        while waiting:
+            current = waiting.pop()
+            if self.kind(current) is Kind.DESCRIPTOR:
+                found.append(current)
+                continue
+            successors = set(self._linked("replaced_by", current)) - seen
+            seen |= successors
+            waiting += successors
+        return sorted(found)
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self)
+
+    def resolve(self, spelling: str, language: str | None = None) -> str | None:
+        """The descriptor that a URI, id, notation or term names, if it names exactly one.
+
+        Terms in `language` are tried first. A deprecated concept gives its sole replacement.
+        """
+        found = self.resolve_all(spelling, language)
+        return found[0] if len(found) == 1 else None
+
+    def resolve_all(self, spelling: str, language: str | None = None) -> list[str]:
+        """As `resolve`, but a concept that was split gives all its replacements."""
+        uri = spelling if spelling in self else self._spellings.find(spelling, language)
+        return self.replacements(uri) if uri else []
