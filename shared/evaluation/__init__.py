@@ -1,0 +1,1 @@
+"""How well suggestions agree with the descriptors that people gave."""
