@@ -287,3 +287,72 @@ def upgrade() -> None:
     op.create_index(
         "ix_results_project_id_certainty", "results", ["project_id", "certainty"], unique=False
     )
+    op.create_table(
+        "review_findings",
+        sa.Column("document_id", WHOLE, nullable=False),
+        sa.Column("uri", sa.Text(), nullable=False),
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["documents.id"],
+            name="fk_review_findings_document_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("document_id", "uri", name="pk_review_findings"),
+    )
+    op.create_index(
+        "ix_review_findings_project_id_outcome_uri",
+        "review_findings",
+        ["project_id", "outcome", "uri"],
+        unique=False,
+    )
+    op.create_table(
+        "review_versions",
+        sa.Column("document_id", WHOLE, nullable=False),
+        sa.Column("version", WHOLE, autoincrement=False, nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("judgements", sa.JSON(), nullable=False),
+        sa.Column("comment", sa.Text(), nullable=False),
+        sa.Column("saved_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["documents.id"],
+            name="fk_review_versions_document_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("document_id", "version", name="pk_review_versions"),
+    )
+    op.create_table(
+        "reviews",
+        sa.Column("document_id", WHOLE, nullable=False),
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("batch_id", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("version", WHOLE, nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("saved_at", sa.DateTime(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(), nullable=True),
+        sa.Column("descriptors", sa.JSON(), nullable=False),
+        sa.Column("day", sa.Text(), nullable=True),
+        sa.Column("judged", WHOLE, nullable=False),
+        sa.Column("confirmed", WHOLE, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name="fk_reviews_document_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("document_id", name="pk_reviews"),
+    )
+    op.create_index(
+        "ix_reviews_project_id_day_confirmed_judged",
+        "reviews",
+        ["project_id", "day", "confirmed", "judged"],
+        unique=False,
+    )
+    op.create_index(
+        "ix_reviews_project_id_finished_saved_at_batch_id_language",
+        "reviews",
+        ["project_id", "finished", "saved_at", "batch_id", "language"],
+        unique=False,
+    )
