@@ -1,0 +1,51 @@
+"""What the analyses of a project's stored documents found."""
+
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from shared.store.tables.base import Base, Created, ProjectKey
+
+
+class Analysis(Base):
+    """The latest result of one kind of analysis."""
+
+    __tablename__ = "analyses"
+
+    project_id: Mapped[ProjectKey] = mapped_column(primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    parameters: Mapped[dict[str, Any]]
+    revision: Mapped[int]
+    """The project's revision when it was kept, which tells whether documents changed since."""
+    created_at: Mapped[Created]
+    result: Mapped[dict[str, Any]]
+
+
+class Placement(Base):
+    """The cluster or category that an analysis put a document in."""
+
+    __tablename__ = "placements"
+
+    project_id: Mapped[ProjectKey] = mapped_column(primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    document_id: Mapped[int] = mapped_column(
+        ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True, index=True
+    )
+    group: Mapped[int]
+    score: Mapped[float]
+    """How typical of its group the document is, from 0 to 1."""
+    x: Mapped[float | None]
+    y: Mapped[float | None]
+
+
+class DocumentEntities(Base):
+    """The entities that a document names, for the search facet."""
+
+    __tablename__ = "document_entities"
+
+    document_id: Mapped[int] = mapped_column(
+        ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True
+    )
+    entities: Mapped[list[str]]
+    """Each once, as its label and its base form: `ORG:European Commission`."""
