@@ -70,6 +70,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", "lane", name="pk_workers"),
     )
     op.create_table(
+        "analyses",
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("parameters", sa.JSON(), nullable=False),
+        sa.Column("revision", WHOLE, nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("result", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_analyses_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "kind", name="pk_analyses"),
+    )
+    op.create_table(
         "batches",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("project_id", WHOLE, nullable=False),
@@ -264,6 +277,36 @@ def upgrade() -> None:
     )
     op.create_index("ix_corpus_document_id", "corpus", ["document_id"], unique=False)
     op.create_index("ix_corpus_project_id", "corpus", ["project_id"], unique=False)
+    op.create_table(
+        "document_entities",
+        sa.Column("document_id", WHOLE, nullable=False),
+        sa.Column("entities", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["documents.id"],
+            name="fk_document_entities_document_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("document_id", name="pk_document_entities"),
+    )
+    op.create_table(
+        "placements",
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("document_id", WHOLE, nullable=False),
+        sa.Column("group", WHOLE, nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("x", sa.Double(), nullable=True),
+        sa.Column("y", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name="fk_placements_document_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_placements_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "kind", "document_id", name="pk_placements"),
+    )
+    op.create_index("ix_placements_document_id", "placements", ["document_id"], unique=False)
     op.create_table(
         "results",
         sa.Column("document_id", WHOLE, nullable=False),
