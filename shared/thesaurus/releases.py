@@ -1,6 +1,6 @@
 """What changed between two releases of a thesaurus."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 
 from shared.thesaurus.concepts import UNTAGGED
@@ -19,15 +19,16 @@ class Changes:
     moved: list[str]
     """Descriptors with other broader terms."""
 
-    def follow(self, uris: Iterable[str]) -> tuple[str, ...]:
-        """A document's descriptors in the new release.
-
-        Removed ones stay: training skips them, and they count again if a release restores them.
-        """
-        return tuple(dict.fromkeys(new for uri in uris for new in self.replaced.get(uri, [uri])))
-
     def counts(self) -> dict[str, int]:
         return {each.name: len(getattr(self, each.name)) for each in fields(self)}
+
+
+def follow(uris: Iterable[str], replaced: Mapping[str, Iterable[str]]) -> list[str]:
+    """A document's descriptors in the new release.
+
+    Removed ones stay: training skips them, and they count again if a release restores them.
+    """
+    return list(dict.fromkeys(new for uri in uris for new in replaced.get(uri, [uri])))
 
 
 def compare(old: Thesaurus, new: Thesaurus) -> Changes:

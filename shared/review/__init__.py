@@ -1,0 +1,1 @@
+"""An indexer's review of what a model suggested."""
