@@ -168,6 +168,17 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "parallel_texts",
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("text", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_parallel_texts_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "name", "language", name="pk_parallel_texts"),
+    )
+    op.create_table(
         "deliveries",
         sa.Column("batch_id", sa.Text(), nullable=False),
         sa.Column("attempts", WHOLE, nullable=False),
