@@ -1,0 +1,200 @@
+"""From texts to terms. Indexing, search and analysis all read text through this."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from shared.language.scanner import BREAK, CAPITAL, LINE, Scan, scan
+from shared.language.spelling import normalize
+from shared.language.stop_words import general_stop_words
+from shared.language.word_forms import WordForm, default_form, reducer
+
+__all__ = [
+    "ANALYZER_VERSION",
+    "BREAK",
+    "CAPITAL",
+    "CITATION",
+    "LINE",
+    "NUMBER",
+    "STOP",
+    "Analyzer",
+    "AnalyzerOptions",
+    "Tokens",
+    "term_hash",
+]
+
+ANALYZER_VERSION = 1
+"""Goes up whenever the same text would give other terms, so that stored terms are rebuilt."""
+
+STOP = 8
+"""A stop word, a lone letter, or a run too long to be a word."""
+NUMBER = 16
+"""The token has no letter."""
+CITATION = 32
+"""A number that says something of the subject: an act number such as 3094/86, or a year."""
+
+_LONGEST_WORD = 80
+_CACHE_BITS = 19
+_NUMBER = re.compile(r"[\d/.,]+")
+_CITATION = re.compile(r"\d{1,4}/\d{1,4}|(?:1[5-9]|20)\d\d")
+
+
+def term_hash(term: str) -> int:
+    """The same 64 bits on every machine and in every process."""
+    return xxh3_64_intdigest(term.encode())
+
+
+@dataclass(frozen=True)
+class AnalyzerOptions:
+    form: WordForm | None = None
+    """The language's default unless given."""
+    stop_words: frozenset[str] | None = None
+    """The whole stop list; the language's general one unless given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Every token of a batch of texts, stop words too, as flat arrays."""
+
+    analyzer: "Analyzer"
+    texts: Sequence[str]
+    bounds: NDArray[np.int64]
+    """Text `i` has the tokens `bounds[i]:bounds[i + 1]`."""
+    word_ids: NDArray[np.int32]
+    """The batch's distinct words are numbered from 0, in order of appearance."""
+    hashes: NDArray[np.uint64]
+    """The `term_hash` of each token's term."""
+    starts: NDArray[np.int32]
+    """In characters of the token's own text, as it was given."""
+    ends: NDArray[np.int32]
+    flags: NDArray[np.uint8]
+    first_tokens: NDArray[np.int64]
+    """Per word id, its first token: `hashes[first_tokens]` has one hash a word."""
+
+    def __len__(self) -> int:
+        return len(self.word_ids)
+
+    @cached_property
+    def text_ids(self) -> NDArray[np.int64]:
+        """Per token, the position of its text in the batch."""
+        return np.repeat(np.arange(len(self.texts)), np.diff(self.bounds))
+
+    @cached_property
+    def content(self) -> NDArray[np.bool_]:
+        """Per token, whether it is a word off the stop list, an act number or a year."""
+        return (self.flags & (STOP | NUMBER) == 0) | (self.flags & CITATION != 0)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Per word id, the normalized word."""
+        return _words_at(self.texts, self.bounds, self.starts, self.ends, self.first_tokens)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """Per word id, the term."""
+        return self.analyzer.terms(self.words)
+
+
+class Analyzer:
+    """Cheap to make, and safe to share between threads."""
+
+    def __init__(self, language: str, options: AnalyzerOptions | None = None) -> None:
+        options = options or AnalyzerOptions()
+        self.language = language
+        self.form = options.form or default_form(language)
+        self._vocabulary = _vocabulary(language, self.form, options.stop_words)
+
+    def analyze(self, texts: Sequence[str]) -> Tokens:
+        found = scan(texts)
+        hashes, flags = self._vocabulary.look_up(texts, found)
+        return Tokens(
+            self,
+            texts,
+            found.bounds,
+            found.word_ids,
+            hashes.take(found.word_ids),
+            found.starts,
+            found.ends,
+            found.flags | flags.take(found.word_ids),
+            found.first_tokens,
+        )
+
+    def terms(self, words: Sequence[str]) -> list[str]:
+        """The term of each normalized word."""
+        with self._vocabulary.lock:
+            return [self._vocabulary.describe(word)[0] for word in words]
+
+
+class _Vocabulary:
+    """Remembers words' term hashes and flags, in a table of fixed size.
+
+    A word has one slot and takes it from whichever word was there, so memory stays flat and
+    a forgotten word is simply worked out again.
+    """
+
+    def __init__(self, language: str, form: WordForm, stop_words: frozenset[str] | None) -> None:
+        self.lock = threading.Lock()
+        self._reduce = reducer(language, form)
+        self._stop_words = (
+            general_stop_words(language)
+            if stop_words is None
+            else frozenset(map(normalize, stop_words))
+        )
+        self._keys = np.zeros(1 << _CACHE_BITS, np.uint64)
+        self._hashes = np.zeros(1 << _CACHE_BITS, np.uint64)
+        self._flags = np.zeros(1 << _CACHE_BITS, np.uint8)
+
+    def describe(self, word: str) -> tuple[str, int]:
+        """A normalized word's term and flags. Stop words and codes are their own terms."""
+        if word in self._stop_words or len(word) >= _LONGEST_WORD or _is_lone_letter(word):
+            return word, STOP
+        if _NUMBER.fullmatch(word):
+            return word, NUMBER | (CITATION if _CITATION.fullmatch(word) else 0)
+        if not word.isalpha() and any(map(str.isdigit, word)):
+            return word, 0
+        return self._reduce(word) or word, 0
+
+    def look_up(
+        self, texts: Sequence[str], found: Scan
+    ) -> tuple[NDArray[np.uint64], NDArray[np.uint8]]:
+        slots = (found.keys >> np.uint64(64 - _CACHE_BITS)).view(np.int64)
+        with self.lock:
+            hashes, flags = self._hashes.take(slots), self._flags.take(slots)
+            new = (self._keys.take(slots) != found.keys).nonzero()[0]
+            if len(new):
+                tokens = found.first_tokens[new]
+                words = _words_at(texts, found.bounds, found.starts, found.ends, tokens)
+                terms, flags[new] = zip(*map(self.describe, words), strict=True)
+                hashes[new] = np.fromiter(map(term_hash, terms), np.uint64)
+                taken = slots[new]
+                self._keys[taken] = found.keys[new]
+                # Of new words that want the same slot, only one got it.
+                new = new[self._keys[taken] == found.keys[new]]
+                self._hashes[slots[new]], self._flags[slots[new]] = hashes[new], flags[new]
+        return hashes, flags
+
+
+_vocabulary = lru_cache(maxsize=32)(_Vocabulary)
+
+
+def _is_lone_letter(word: str) -> bool:
+    """In the alphabets of Europe and western Asia, that is; an ideograph is a word."""
+    return len(word) == 1 and word < "\u0900" and not word.isdigit()
+
+
+def _words_at(
+    texts: Sequence[str],
+    bounds: NDArray[np.int64],
+    starts: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    tokens: NDArray[np.int64],
+) -> list[str]:
+    owners = bounds.searchsorted(tokens, "right") - 1
+    spans = zip(owners.tolist(), starts[tokens].tolist(), ends[tokens].tolist(), strict=True)
+    return [normalize(texts[owner][start:end])[:_LONGEST_WORD] for owner, start, end in spans]

@@ -1,0 +1,24 @@
+"""One spelling for all the ways in which a word can be typed."""
+
+import unicodedata
+
+# Invisible characters go; Romanian is typed with cedillas as often as with commas.
+_VARIANTS = str.maketrans("şţ", "șț", "\u00ad\u200c\u200d\u2060\ufeff")
+_STROKED = str.maketrans("łđħøıς", "ldhoiσ")
+
+
+def normalize(word: str) -> str:
+    """Lower case, with accents composed and ligatures spelt out."""
+    if word.isascii():
+        return word.lower()
+    folded = unicodedata.normalize("NFKD", word.translate(_VARIANTS)).casefold()
+    word = unicodedata.normalize("NFC", folded.replace("i\u0307", "i")).translate(_VARIANTS)
+    return word[:-1] + "ς" if word.endswith("σ") else word
+
+
+def without_accents(word: str) -> str:
+    """A normalized word as it is typed on a keyboard that lacks its diacritics."""
+    if word.isascii():
+        return word
+    letters = unicodedata.normalize("NFD", word.translate(_STROKED))
+    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")

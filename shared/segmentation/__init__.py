@@ -1,0 +1,1 @@
+"""The parts of a document: its title, its sections by key phrase and its topics."""
