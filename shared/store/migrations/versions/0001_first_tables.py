@@ -328,6 +328,7 @@ def upgrade() -> None:
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("route", sa.Text(), nullable=True),
         sa.Column("certainty", sa.Double(), nullable=True),
+        sa.Column("weakest", sa.Double(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=True),
         sa.Column("message", sa.Text(), nullable=True),
         sa.Column("indexed_at", sa.DateTime(), nullable=False),
@@ -339,7 +340,10 @@ def upgrade() -> None:
     )
     op.create_index("ix_results_batch_id_reason", "results", ["batch_id", "reason"], unique=False)
     op.create_index(
-        "ix_results_project_id_certainty", "results", ["project_id", "certainty"], unique=False
+        "ix_results_review",
+        "results",
+        ["project_id", "certainty", "document_id", "weakest", "language", "batch_id"],
+        unique=False,
     )
     op.create_table(
         "review_findings",
