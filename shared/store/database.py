@@ -1,6 +1,5 @@
 """Connections to SQLite or PostgreSQL, and the few places where their SQL differs."""
 
-import fcntl
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from sqlalchemy.exc import ArgumentError, InterfaceError, InternalError, Operati
 from sqlalchemy.orm import Session
 
 from shared.errors import InputError, UnavailableError
+from shared.store.locks import file_lock
 
 OUTAGES = (OperationalError, InterfaceError, InternalError)
 """What a database that is down, full or unreachable raises."""
@@ -52,7 +52,9 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction, committed at the end. Keep it short, and never nest two."""
-        with self._writers_turn() if self.is_sqlite else nullcontext(), self._session() as session:
+        # SQLite's own busy handler polls, and so starves writers under load.
+        turn = file_lock(self._lock_path) if self.is_sqlite else nullcontext()
+        with turn, self._session() as session:
             # On PostgreSQL, a frozen or cut-off writer gives up its row locks.
             session.connection().exec_driver_sql(
                 "BEGIN IMMEDIATE"
@@ -73,16 +75,6 @@ class Database:
         except OUTAGES as error:
             cause = str(error.orig).partition("\n")[0]
             raise UnavailableError(f"the database cannot be used: {cause}") from error
-
-    @contextmanager
-    def _writers_turn(self) -> Iterator[None]:
-        # SQLite's own busy handler polls, and so starves writers under load.
-        with self._lock_path.open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            try:
-                yield
-            finally:
-                fcntl.flock(lock, fcntl.LOCK_UN)
 
 
 def upsert(session: Session, table: Any) -> sqlite.Insert:

@@ -40,8 +40,6 @@ class Batch(Base):
     """Documents found so far, and one for each file that is still being read."""
     done: Mapped[int] = mapped_column(default=0)
     failed: Mapped[int] = mapped_column(default=0)
-    turn: Mapped[int] = mapped_column(default=0)
-    """The place in the queue of its latest task."""
     created_at: Mapped[Created]
     finished_at: Mapped[datetime | None]
 
@@ -64,7 +62,8 @@ class Upload(Base):
     member: Mapped[int] = mapped_column(default=0)
     """Its place in the archive, from 1; 0 for a file as it was sent."""
     name: Mapped[str]
-    blob: Mapped[str]
+    blob: Mapped[str | None]
+    """None once retention has dropped the original."""
     size: Mapped[int]
     digest: Mapped[str] = mapped_column(index=True)
     entries_read: Mapped[int] = mapped_column(default=0)
@@ -100,7 +99,18 @@ class Result(Base):
     """The one outcome of a document: suggestions, or the reason why it has none."""
 
     __tablename__ = "results"
-    __table_args__ = (Index(None, "project_id", "certainty"), Index(None, "batch_id", "reason"))
+    __table_args__ = (
+        Index(
+            "ix_results_review",
+            "project_id",
+            "certainty",
+            "document_id",
+            "weakest",
+            "language",
+            "batch_id",
+        ),
+        Index(None, "batch_id", "reason"),
+    )
 
     document_id: Mapped[int] = mapped_column(
         ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True
@@ -114,6 +124,8 @@ class Result(Base):
     route: Mapped[str | None]
     certainty: Mapped[float | None]
     """The F score that the assigned descriptors can expect, by their own probabilities."""
+    weakest: Mapped[float | None]
+    """The lowest score among the assigned descriptors; 0 if there are none."""
     reason: Mapped[str | None]
     message: Mapped[str | None]
     indexed_at: Mapped[Created]

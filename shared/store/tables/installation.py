@@ -16,11 +16,11 @@ class Chunk(Base):
 
 
 class Draft(Base):
-    """A blob that has no owner yet. If its writer dies, the sweeper drops it."""
+    """Blobs that have no owner yet. If their writer dies, the sweeper drops them."""
 
     __tablename__ = "drafts"
 
-    blob: Mapped[str] = mapped_column(primary_key=True)
+    prefix: Mapped[str] = mapped_column(primary_key=True)
     created_at: Mapped[Created]
 
 

@@ -23,7 +23,11 @@ class Task(Leased, Base):
     """Uploads to read or documents to index. The row is deleted with its outcome's commit."""
 
     __tablename__ = "tasks"
-    __table_args__ = (Index(None, "lane", "turn", "id"), Index(None, "batch_id"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        Index(None, "lane", "turn", "id"),
+        Index(None, "batch_id", "lane", "turn"),
+        NEVER_REUSE_IDS,
+    )
 
     batch_id: Mapped[BatchKey]
     stage: Mapped[str]

@@ -1,0 +1,104 @@
+"""Files in SQL, as compressed chunks, so that hosts need no shared disk."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, BinaryIO, NamedTuple, cast
+
+import zstandard
+from sqlalchemy import Select, delete, insert, select
+from sqlalchemy.orm import Session
+
+from shared.errors import UnavailableError
+from shared.store.database import Database, upsert
+from shared.store.tables.installation import Chunk, Draft
+
+CHUNK_BYTES = 2 * 2**20
+
+
+class Blob(NamedTuple):
+    key: str
+    size: int
+    digest: str
+
+
+class BlobWriter:
+    """Writes blobs in short transactions. They count only once `commit` gives them an owner."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._prefix = secrets.token_hex(12)
+        self._blobs = 0
+        self._chunks: list[dict[str, Any]] = []
+        self._held = 0
+        self._drafted = False
+
+    def __enter__(self) -> "BlobWriter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._drafted:
+            with suppress(UnavailableError), self._database.write() as session:
+                _discard(session, self._prefix)
+
+    def add(self, stream: IO[bytes]) -> Blob:
+        self._blobs += 1
+        key, size, digest = f"{self._prefix}-{self._blobs}", 0, hashlib.sha256()
+        for position, data in enumerate(iter(lambda: stream.read(CHUNK_BYTES), b"")):
+            digest.update(data)
+            size += len(data)
+            packed = zstandard.compress(data, 1)
+            self._chunks.append({"blob": key, "position": position, "data": packed})
+            self._held += len(packed)
+            if self._held >= CHUNK_BYTES:
+                self._drafted = True
+                with self._database.write() as session:
+                    draft = upsert(session, Draft).values(prefix=self._prefix)
+                    session.execute(draft.on_conflict_do_nothing())
+                    self._flush(session)
+        return Blob(key, size, digest.hexdigest())
+
+    @contextmanager
+    def commit(self) -> Iterator[Session]:
+        """The transaction in which to store the rows that own the blobs."""
+        with self._database.write() as session:
+            if self._drafted:
+                session.execute(delete(Draft).where(Draft.prefix == self._prefix))
+            self._flush(session)
+            yield session
+        self._drafted = False
+
+    def _flush(self, session: Session) -> None:
+        if self._chunks:
+            session.connection().execute(insert(Chunk), self._chunks)
+        self._chunks, self._held = [], 0
+
+
+def fetch(session: Session, keys: Iterable[str]) -> dict[str, BinaryIO]:
+    """Blobs as seekable temporary files, for the caller to close."""
+    files = {key: cast(BinaryIO, SpooledTemporaryFile(8 * CHUNK_BYTES)) for key in keys}  # noqa: SIM115
+    query = select(Chunk.blob, Chunk.data).where(Chunk.blob.in_(files))
+    query = query.order_by(Chunk.blob, Chunk.position).execution_options(yield_per=8)
+    for key, data in session.execute(query):
+        files[key].write(zstandard.decompress(data))
+    for file in files.values():
+        file.seek(0)
+    return files
+
+
+def drop(session: Session, keys: Iterable[str] | Select[Any]) -> None:
+    session.execute(delete(Chunk).where(Chunk.blob.in_(keys)))
+
+
+def drop_drafts(session: Session, before: datetime) -> None:
+    for prefix in session.scalars(select(Draft.prefix).where(Draft.created_at < before)).all():
+        _discard(session, prefix)
+
+
+def _discard(session: Session, prefix: str) -> None:
+    # A commit whose answer was lost may have gone through; then there is no draft left.
+    if session.scalar(delete(Draft).where(Draft.prefix == prefix).returning(Draft.prefix)):
+        session.execute(delete(Chunk).where(Chunk.blob.startswith(prefix)))

@@ -1,0 +1,70 @@
+"""Wakes workers through Redis. A message only says "there is work": it may be lost or repeated."""
+
+import logging
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from shared.store.queue import Lane
+
+if TYPE_CHECKING:
+    from celery import Celery
+
+DRAIN_TASK = "temos.drain"
+
+logger = logging.getLogger(__name__)
+
+
+def celery_app(redis_url: str) -> "Celery":
+    from celery import Celery
+
+    # Kombu has its own name for the scheme of a Unix socket.
+    url = redis_url.replace("unix://", "redis+socket://", 1)
+    app = Celery("temos", broker=url, set_as_current=False, fixups=[])
+    timeouts = {"socket_timeout": 2, "max_retries": 0}
+    if url == redis_url:
+        timeouts["socket_connect_timeout"] = 1
+    app.conf.update(
+        broker_transport_options={"global_keyprefix": "temos:", **timeouts},
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        task_publish_retry=False,
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        worker_proc_alive_timeout=60,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+    )
+    if url.startswith("rediss:") and "ssl_cert_reqs" not in url:
+        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}
+    return app
+
+
+class Broker:
+    def __init__(self, redis_url: str | None) -> None:
+        self._url = redis_url
+
+    @cached_property
+    def _app(self) -> "Celery":
+        return celery_app(self._url or "")
+
+    def wake(self, lane: Lane, processes: int = 1) -> None:
+        """Call this after the work is committed. If Redis is away, a sweeper sends it later."""
+        if not self._url:
+            return
+        try:
+            for _ in range(processes):
+                self._app.send_task(DRAIN_TASK, (lane.value,), queue=lane.value, ignore_result=True)
+        except Exception as error:  # Kombu passes on the errors of Redis and of sockets alike.
+            logger.warning("the broker cannot be reached: %s", error)
+
+    def pending(self, lane: Lane) -> int | None:
+        """The messages that no worker has taken, or None if Redis does not answer."""
+        if not self._url:
+            return None
+        try:
+            with self._app.pool.acquire(block=True) as connection:
+                return int(connection.default_channel.queue_declare(lane.value).message_count)
+        except Exception:
+            return None

@@ -1,0 +1,99 @@
+"""Accepting a batch. Once `accept` returns, its files are committed and cannot be lost."""
+
+import codecs
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import IO
+
+from sqlalchemy import func, select
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm import Session
+
+from shared.errors import ConflictError, InputError, OverloadedError
+from shared.formats.reading import is_quick
+from shared.service import Service, active_model
+from shared.store import batches, blobs, queue
+from shared.store.queue import Lane
+from shared.store.tables.base import now
+from shared.store.tables.batches import Batch, Upload
+from shared.store.tables.projects import Project
+
+HEAD_BYTES = 4096
+
+
+def check_capacity(service: Service, owner_id: int | None) -> None:
+    """Refuse an upload, before its body is read, if the backlog or the sender's rate is too high."""
+    limits = service.settings
+    with service.database.read() as session:
+        if (backlog := queue.backlog(session)) >= limits.max_backlog:
+            raise OverloadedError(f"{backlog:,} documents are waiting already", retry_after=30)
+        last_minute = (Batch.owner_id == owner_id, Batch.created_at > now() - timedelta(minutes=1))
+        sent = session.scalars(select(func.count()).where(*last_minute)).one()
+    if sent >= limits.max_upload_rate:
+        cause = f"an account may send {limits.max_upload_rate:,} batches a minute"
+        raise OverloadedError(cause, retry_after=10)
+
+
+def accept(
+    service: Service,
+    project: Project,
+    files: Iterable[tuple[str, IO[bytes]]],
+    *,
+    owner_id: int | None = None,
+    name: str | None = None,
+    language: str | None = None,
+    encoding: str | None = None,
+    idempotency_key: str | None = None,
+) -> Batch:
+    """Store named, seekable streams as a batch; or find the batch that has this key already."""
+    if not project.search_only:
+        active_model(project)
+    _check_encoding(encoding)
+    batch = Batch(
+        project_id=project.id,
+        owner_id=owner_id,
+        language=language,
+        encoding=encoding,
+        idempotency_key=idempotency_key,
+    )
+    stored: list[batches.File] = []
+    try:
+        with blobs.BlobWriter(service.database) as writer:
+            stored += (_store(writer, *file) for file in files)
+            if not stored:
+                raise InputError("a batch needs at least one file")
+            batch.name = name or stored[0].name
+            with writer.commit() as session:
+                batches.create(session, batch, stored)
+    except IntegrityError:
+        with service.database.read() as session:
+            return _sent_before(session, batch, stored)
+    for lane in {Lane.INDEX if file.quick else Lane.EXTRACT for file in stored}:
+        service.broker.wake(lane)
+    return batch
+
+
+def _store(writer: blobs.BlobWriter, name: str, stream: IO[bytes]) -> batches.File:
+    # Neither database can hold a NUL or half a surrogate pair.
+    name = name.replace("\0", "").encode(errors="replace").decode() or "unnamed"
+    quick = is_quick(name, stream.read(HEAD_BYTES))
+    stream.seek(0)
+    return batches.File(name, writer.add(stream), quick)
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(f"{encoding!r} is not a known encoding") from None
+
+
+def _sent_before(session: Session, batch: Batch, files: list[batches.File]) -> Batch:
+    key = batch.idempotency_key
+    earlier = key and batches.sent_before(session, batch.project_id, batch.owner_id, key)
+    if not earlier:
+        raise ConflictError("the project was deleted during the upload")
+    digests = select(Upload.digest).filter_by(batch_id=earlier.id, member=0).order_by(Upload.file)
+    if session.scalars(digests).all() != [file.blob.digest for file in files]:
+        raise ConflictError(f"the idempotency key {key!r} was used for other files")
+    return earlier

@@ -1,0 +1,151 @@
+"""Models between SQL and this host's disk, where processes map them and so share their pages."""
+
+import hashlib
+import logging
+import shutil
+import tarfile
+import tempfile
+import threading
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+import xxhash
+import zstandard
+
+from shared.errors import UnavailableError
+from shared.store import blobs, models
+from shared.store.database import Database
+from shared.store.locks import file_lock
+from shared.store.tables.projects import StoredModel
+
+if TYPE_CHECKING:
+    from shared.models.model import Model
+
+logger = logging.getLogger(__name__)
+
+
+def pack(folder: Path, archive: IO[bytes]) -> None:
+    with tarfile.open(fileobj=archive, mode="w|") as tar:
+        for path in sorted(folder.iterdir()):
+            member = tarfile.TarInfo(path.name)
+            member.size = path.stat().st_size
+            with path.open("rb") as file:
+                tar.addfile(member, file)
+
+
+def unpack(archive: IO[bytes], folder: Path) -> None:
+    """A model is a flat folder of plain files, so nothing else is taken from the archive."""
+    with tarfile.open(fileobj=archive, mode="r|") as tar:
+        for member in tar:
+            if member.isreg() and (source := tar.extractfile(member)):
+                with (folder / Path(member.name).name).open("wb") as file:
+                    shutil.copyfileobj(source, file, 2**20)
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    def checksum(path: Path) -> str:
+        hasher: Any = xxhash.xxh3_128
+        with path.open("rb") as file:
+            return str(hashlib.file_digest(file, hasher).hexdigest())
+
+    return {path.name: checksum(path) for path in folder.glob("*")}
+
+
+class _Opened(NamedTuple):
+    model: "Model"
+    stamps: list[tuple[int, int]]
+
+
+class ModelFiles:
+    def __init__(self, database: Database, root: Path) -> None:
+        self._database = database
+        self._root = root
+        self._opened: dict[int, _Opened] = {}
+        self._lock = threading.Lock()
+
+    def scratch(self) -> tempfile.TemporaryDirectory[str]:
+        """A folder to build a model in."""
+        self._root.mkdir(exist_ok=True)
+        return tempfile.TemporaryDirectory(prefix=".new-", dir=self._root)
+
+    def keep(
+        self, project_id: int, folder: Path, model: "Model", held_back: str | None
+    ) -> StoredModel:
+        """Store the model that was opened from `folder`, without activating it."""
+        with (
+            blobs.BlobWriter(self._database) as writer,
+            tempfile.TemporaryFile(dir=self._root) as archive,
+        ):
+            pack(folder, archive)
+            archive.seek(0)
+            blob = writer.add(archive)
+            stored = StoredModel(
+                project_id=project_id,
+                name=model.id,
+                report=model.report,
+                held_back=held_back,
+                blob=blob.key,
+                checksums=checksums(folder),
+                size=blob.size,
+            )
+            with writer.commit() as session:
+                return models.add(session, stored)
+
+    def open(self, project_id: int, name: str) -> "Model":
+        """The model, fetched if this host's copy is missing or damaged.
+
+        Each project's last model stays open, for as long as nothing touches its files.
+        """
+        from shared.models.model import Model
+
+        with self._lock:
+            known = self._opened.get(project_id)
+            if known and known.model.id == name and known.stamps == self._stamps(name):
+                return known.model
+            folder = self.folder(project_id, name)
+            opened = self._opened[project_id] = _Opened(Model.open(folder), self._stamps(name))
+            return opened.model
+
+    def folder(self, project_id: int, name: str) -> Path:
+        """This host's checked copy."""
+        with self._database.read() as session:
+            stored = models.get(session, project_id, name)
+        folder = self._root / stored.name
+        if checksums(folder) != stored.checksums:
+            self._root.mkdir(exist_ok=True)
+            with file_lock(self._root / ".lock"):
+                if checksums(folder) != stored.checksums:
+                    self._fetch(stored, folder)
+        return folder
+
+    def on_disk(self) -> list[str]:
+        return sorted(path.name for path in self._root.glob("[!.]*"))
+
+    def forget(self, name: str) -> None:
+        shutil.rmtree(self._root / name, ignore_errors=True)
+
+    def _fetch(self, stored: StoredModel, folder: Path) -> None:
+        if folder.exists():
+            logger.warning("the copy of model %s is damaged and is fetched again", stored.name)
+        try:
+            with self.scratch() as scratch:
+                with self._database.read() as session:
+                    archive = blobs.fetch(session, [stored.blob])[stored.blob]
+                fresh = Path(scratch) / "model"
+                fresh.mkdir()
+                with archive:
+                    unpack(archive, fresh)
+                if checksums(fresh) != stored.checksums:
+                    raise tarfile.ReadError("a checksum differs")
+                self.forget(stored.name)
+                fresh.rename(folder)
+        except (tarfile.TarError, zstandard.ZstdError) as error:
+            raise UnavailableError(
+                f"model {stored.name} is damaged in the database: {error}"
+            ) from error
+        except OSError as error:
+            raise UnavailableError(f"model {stored.name} cannot be unpacked: {error}") from error
+
+    def _stamps(self, name: str) -> list[tuple[int, int]]:
+        files = sorted((self._root / name).glob("*"))
+        return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]

@@ -1,0 +1,53 @@
+"""A project's models, and which of them is active."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session
+
+from shared.errors import ConflictError, NotFoundError
+from shared.store import blobs, projects
+from shared.store.tables.projects import Project, StoredModel
+
+
+def add(session: Session, model: StoredModel) -> StoredModel:
+    """Keep a model. The same corpus gives the same model, which is kept only once."""
+    projects.by_id(session, model.project_id, lock=True)
+    if known := _find(session, model.project_id, model.name):
+        blobs.drop(session, [model.blob])
+        return known
+    session.add(model)
+    session.flush()
+    return model
+
+
+def get(session: Session, project_id: int, name: str) -> StoredModel:
+    if model := _find(session, project_id, name):
+        return model
+    raise NotFoundError(f"the project has no model {name!r}")
+
+
+def every(session: Session, project_id: int) -> Sequence[StoredModel]:
+    """The newest first."""
+    query = select(StoredModel).filter_by(project_id=project_id)
+    return session.scalars(query.order_by(StoredModel.id.desc())).all()
+
+
+def activate(session: Session, project_id: int, name: str) -> None:
+    projects.by_id(session, project_id, lock=True)
+    get(session, project_id, name)
+    session.execute(update(Project).where(Project.id == project_id).values(active_model=name))
+
+
+def remove(session: Session, project_id: int, name: str) -> None:
+    if projects.by_id(session, project_id, lock=True).active_model == name:
+        raise ConflictError("the active model cannot be deleted")
+    model = get(session, project_id, name)
+    blobs.drop(session, [model.blob])
+    session.execute(delete(StoredModel).where(StoredModel.id == model.id))
+
+
+def _find(session: Session, project_id: int, name: str) -> StoredModel | None:
+    if not name.isprintable():
+        return None
+    return session.scalar(select(StoredModel).filter_by(project_id=project_id, name=name))
