@@ -11,6 +11,20 @@ WHOLE = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.Column("identity", sa.Text(), nullable=True),
+        sa.Column("site_administrator", sa.Boolean(), nullable=False),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_accounts"),
+        sa.UniqueConstraint("identity", name="uq_accounts_identity"),
+        sa.UniqueConstraint("name", name="uq_accounts_name"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "chunks",
         sa.Column("blob", sa.Text(), nullable=False),
         sa.Column("position", WHOLE, nullable=False),
@@ -51,6 +65,17 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_secrets"),
+    )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_sign_in_attempts"),
+    )
+    op.create_index(
+        "ix_sign_in_attempts_created_at", "sign_in_attempts", ["created_at"], unique=False
     )
     op.create_table(
         "tallies",
@@ -124,6 +149,30 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "revision", name="pk_changes"),
     )
     op.create_table(
+        "credentials",
+        sa.Column("id", WHOLE, nullable=False),
+        sa.Column("account_id", WHOLE, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("project_id", WHOLE, nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name="fk_credentials_account_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_credentials_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_credentials"),
+        sa.UniqueConstraint("digest", name="uq_credentials_digest"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_credentials_account_id_kind", "credentials", ["account_id", "kind"], unique=False
+    )
+    op.create_table(
         "jobs",
         sa.Column("project_id", WHOLE, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -149,6 +198,19 @@ def upgrade() -> None:
     op.create_index("ix_jobs_lease_until", "jobs", ["lease_until"], unique=False)
     op.create_index("ix_jobs_project_id_kind", "jobs", ["project_id", "kind"], unique=False)
     op.create_index("ix_jobs_state", "jobs", ["state"], unique=False)
+    op.create_table(
+        "memberships",
+        sa.Column("account_id", WHOLE, nullable=False),
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name="fk_memberships_account_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_memberships_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("account_id", "project_id", name="pk_memberships"),
+    )
     op.create_table(
         "models",
         sa.Column("id", WHOLE, nullable=False),
