@@ -1,0 +1,1 @@
+"""Descriptors found by their own terms, which needs no labelled document."""
