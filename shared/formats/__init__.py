@@ -1,0 +1,1 @@
+"""Files as people bring them, turned into documents. `reading` is the way in."""

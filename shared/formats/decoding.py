@@ -1,0 +1,76 @@
+"""Bytes to text, and text to the one spelling that the rest of temos sees."""
+
+import io
+import re
+import unicodedata
+from typing import BinaryIO, TextIO
+
+from shared.errors import DocumentError, InputError, Reason
+from shared.formats.limits import MIB
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+
+
+def check_encoding(name: str) -> str:
+    """The name of an encoding that a user stated, if there is such an encoding."""
+    try:
+        b"text".decode(name, "replace")
+    except (LookupError, ValueError) as error:
+        raise InputError(f"unknown encoding {name!r}; try utf-8 or windows-1257") from error
+    return name
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    return data.decode(encoding or _detect(data), "replace").removeprefix("\ufeff")
+
+
+def open_text(stream: BinaryIO, encoding: str | None = None) -> TextIO:
+    """A table's text as a stream, with line ends made uniform. Closing it leaves `stream` open."""
+    encoding = encoding or _detect(_telling_part(stream))
+    stream.seek(0)
+    return _Borrowed(stream, encoding, "replace")
+
+
+def tidy(text: str) -> str:
+    """Text with composed accents, plain line ends and no control characters."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", _CONTROL.sub("", text))
+
+
+def storable(text: str) -> str:
+    """Text of the same length without what a database refuses: NUL and lone surrogates."""
+    return _SURROGATE.sub("\ufffd", text).replace("\0", " ")
+
+
+def readable_name(name: str) -> str:
+    """A file's name with composed accents, also where its bytes are not UTF-8."""
+    if name.isascii():
+        return name.replace("\0", " ")
+    if re.search("[\udc80-\udcff]", name) and not re.search("[\ud800-\udc7f\udd00-\udfff]", name):
+        name = decode(name.encode("utf-8", "surrogateescape"))
+    return unicodedata.normalize("NFC", storable(name))
+
+
+class _Borrowed(io.TextIOWrapper):
+    def close(self) -> None:
+        """The caller owns the bytes underneath."""
+
+
+def _detect(data: bytes) -> str:
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, "not text, nor a format that temos reads")
+    return encoding
+
+
+def _telling_part(stream: BinaryIO) -> bytes:
+    """The first lines that are not all ASCII, since those before them fit any encoding."""
+    stream.seek(0)
+    while True:
+        part = stream.read(MIB)
+        if len(part) < MIB or not part.isascii() or b"\0" in part:
+            return part + stream.read(MIB) or "é".encode()

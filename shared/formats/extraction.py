@@ -1,0 +1,61 @@
+"""One file as one document. A format's parser is imported only when a file needs it."""
+
+import importlib
+import zipfile
+from typing import BinaryIO
+
+from shared.documents import Document
+from shared.errors import DocumentError, Reason
+from shared.formats import limits
+from shared.formats.decoding import decode, tidy
+from shared.formats.kinds import PACKAGE_SUFFIXES, Kind, suffix
+
+_MODULES = {Kind.PDF: "pdf", Kind.COMPOUND: "doc", Kind.RTF: "rtf"}
+_OFFICE_FOLDERS = {"word/": "docx", "ppt/": "pptx", "xl/": "xlsx"}
+
+
+def extract(name: str, kind: Kind, stream: BinaryIO, encoding: str | None) -> Document:
+    document: Document
+    if kind is Kind.TEXT:
+        document = Document(name, _plain_text(stream, encoding))
+    elif kind is Kind.MARKUP:
+        from shared.formats.markup import read_markup
+
+        document = read_markup(limits.read_whole(stream, limits.TEXT_BYTES), encoding)
+    elif kind is Kind.ZIP:
+        from shared.formats.packages import Package
+
+        archive = zipfile.ZipFile(stream)
+        module = importlib.import_module(f"shared.formats.{package_format(name, archive)}")
+        document = module.read(Package(archive))
+    else:
+        module = importlib.import_module(f"shared.formats.{_MODULES[kind]}")
+        document = module.read(limits.read_whole(stream, limits.FILE_BYTES))
+    if not document.text or document.text.isspace():
+        raise DocumentError(Reason.EMPTY, "empty: the file holds no text")
+    limits.check_count(len(document.text), limits.CHARACTERS, "characters")
+    document.id = name
+    return document
+
+
+def package_format(name: str, archive: zipfile.ZipFile) -> str | None:
+    """`docx`, `pptx`, `xlsx`, `odt` or `epub` if the zip is one document; None for an archive."""
+    parts = set(archive.namelist())
+    for folder, office_format in _OFFICE_FOLDERS.items():
+        is_office = "[Content_Types].xml" in parts or suffix(name) == office_format
+        if is_office and any(part.startswith(folder) for part in parts):
+            return office_format
+    if "META-INF/container.xml" in parts:
+        return "epub"
+    if "content.xml" in parts and ("mimetype" in parts or suffix(name) == "odt"):
+        return "odt"
+    if suffix(name) in PACKAGE_SUFFIXES:
+        cause = f"damaged: a zip without the parts of a {suffix(name).upper()} file"
+        raise DocumentError(Reason.DAMAGED, cause)
+    return None
+
+
+def _plain_text(stream: BinaryIO, encoding: str | None) -> str:
+    text = decode(limits.read_whole(stream, limits.TEXT_BYTES), encoding)
+    limits.check_count(len(text), limits.CHARACTERS, "characters")
+    return tidy(text)

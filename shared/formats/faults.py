@@ -1,0 +1,33 @@
+"""What a parser raises on a bad file, turned into a reason that the user can act on."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from shared.documents import Failure
+from shared.errors import DocumentError, Reason, TemosError, located
+from shared.formats.decoding import storable
+
+
+def failure(name: str, error: DocumentError) -> Failure:
+    return Failure(name, error.reason, storable(located(str(error), name)))
+
+
+@contextmanager
+def as_damage() -> Iterator[None]:
+    """Parsers answer broken bytes with errors of every class; all of them mean a damaged file."""
+    try:
+        yield
+    except TemosError:
+        raise
+    except MemoryError as error:
+        raise DocumentError(Reason.TOO_LARGE, "needs more memory than there is") from error
+    except EOFError as error:
+        raise DocumentError(Reason.DAMAGED, "truncated: the file ends too soon") from error
+    except (PermissionError, FileNotFoundError) as error:
+        raise DocumentError(Reason.DAMAGED, f"cannot be opened: {error.strerror}") from error
+    except Exception as error:
+        detail = "no zip directory" if "not a zip" in str(error) else str(error)[:200]
+        known = isinstance(error, zipfile.BadZipFile | OSError | SyntaxError)
+        detail = detail if known else f"{type(error).__name__}: {detail}"
+        raise DocumentError(Reason.DAMAGED, f"damaged or truncated ({detail})") from error

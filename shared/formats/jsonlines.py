@@ -1,0 +1,109 @@
+"""JSON Lines, streamed, and JSON files that hold one record or a list of them."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, BinaryIO
+
+import orjson
+
+from shared.documents import Document, Failure
+from shared.errors import DocumentError, Reason
+from shared.formats import limits
+from shared.formats.decoding import decode, open_text, storable
+from shared.formats.kinds import HEAD_BYTES, ascii_start, suffix
+from shared.formats.records import has_text, read_record, row_failure
+
+_SPREAD_OVER_LINES = re.compile(rb'\[\s*\{|\{[ \t]*[\r\n]+\s*"')
+_WHOLE_LINE = re.compile(rb"\{[^\n]*\}[ \t\r]*\n\s*\{")
+
+
+def read_json(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
+    head = stream.read(HEAD_BYTES)
+    stream.seek(0)
+    if _SPREAD_OVER_LINES.match(ascii_start(head)):
+        return _read_whole(name, stream, encoding)
+    if suffix(name) == "json":
+        start = ascii_start(stream.read(limits.MIB * 16))
+        stream.seek(0)
+        if not _WHOLE_LINE.match(start):
+            return _read_whole(name, stream, encoding)
+    return _read_lines(name, _lines(stream, json.detect_encoding(head)), encoding)
+
+
+def _lines(stream: BinaryIO, unicode_form: str) -> Iterator[bytes]:
+    if unicode_form.startswith("utf-8"):
+        return iter(partial(stream.readline, limits.TEXT_BYTES + 1), b"")
+    text = open_text(stream, unicode_form)
+    return map(str.encode, iter(partial(text.readline, limits.TEXT_BYTES + 1), ""))
+
+
+def _read_lines(
+    name: str, lines: Iterator[bytes], encoding: str | None
+) -> Iterator[Document | Failure]:
+    for number, line in enumerate(lines, 1):
+        if number > limits.ROWS or len(line) > limits.TEXT_BYTES:
+            raise limits.too_large(f"{limits.ROWS:,} lines of {limits.TEXT_BYTES >> 20} MiB each")
+        if line.isspace():
+            continue
+        # Old Macs end lines with CR alone, which JSON strings cannot contain.
+        for part in line.split(b"\r") if not line.endswith(b"\n") else (line,):
+            if part.strip(b"\xef\xbb\xbf\x1a \t\r\n"):
+                try:
+                    record = _parse(part, encoding)
+                except (ValueError, DocumentError) as error:
+                    yield row_failure(_not_json(error, Reason.INVALID_ROW), name, number)
+                else:
+                    yield from read_record(record, name, number)
+
+
+def _read_whole(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
+    try:
+        content = _parse(limits.read_whole(stream, limits.FILE_BYTES), encoding)
+    except ValueError as error:
+        yield row_failure(_not_json(error, Reason.DAMAGED), name, getattr(error, "lineno", 1), name)
+        return
+    records = content if isinstance(content, list) else _records_within(content)
+    if records is None:
+        yield from read_record(content, name, None, default_id=name)
+        return
+    limits.check_count(len(records), limits.ROWS, "rows")
+    for number, record in enumerate(records, 1):
+        yield from read_record(record, f"{name}, record {number}", None)
+
+
+def _records_within(content: Any) -> list[Any] | None:
+    """The list in a wrapper such as `{"documents": [...]}`."""
+    if not isinstance(content, dict) or has_text([*content]):
+        return None
+    for value in content.values():
+        if (
+            value
+            and isinstance(value, list)
+            and isinstance(value[0], dict)
+            and has_text([*value[0]])
+        ):
+            return value
+    return None
+
+
+def _parse(data: bytes, encoding: str | None) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        # Python's own writer emits what strict JSON forbids: NaN, half surrogates, code pages.
+        try:
+            content = json.loads(
+                decode(data, encoding), strict=False, parse_constant=lambda _: None
+            )
+            return orjson.loads(storable(json.dumps(content, ensure_ascii=False)))
+        except RecursionError as error:
+            raise ValueError("nested too deeply") from error
+
+
+def _not_json(error: Exception, reason: Reason) -> DocumentError:
+    if isinstance(error, json.JSONDecodeError):
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        return DocumentError(reason, f"not valid JSON at column {error.colno}: {cause}")
+    return DocumentError(reason, f"not valid JSON: {error}")

@@ -1,0 +1,105 @@
+"""Which format a file has. Its first bytes count for more than its name."""
+
+import re
+from enum import Enum, auto
+
+from shared.errors import DocumentError, Reason
+
+HEAD_BYTES = 4096
+
+
+class Kind(Enum):
+    TEXT = auto()
+    JSON = auto()
+    TABLE = auto()
+    GZIP = auto()
+    ZIP = auto()
+    TAR = auto()
+    PDF = auto()
+    COMPOUND = auto()
+    """Microsoft's compound file: a DOC, or an Office file locked with a password."""
+    RTF = auto()
+    MARKUP = auto()
+    MAIL = auto()
+
+
+_SIGNATURES = {
+    b"\x1f\x8b": Kind.GZIP,
+    b"PK\x03\x04": Kind.ZIP,
+    b"PK\x05\x06": Kind.ZIP,
+    b"%PDF-": Kind.PDF,
+    b"\xd0\xcf\x11\xe0": Kind.COMPOUND,
+    b"{\\rtf": Kind.RTF,
+}
+_FOREIGN_SIGNATURES = {
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF87a": "a GIF image",
+    b"GIF89a": "a GIF image",
+    b"II*\0": "a TIFF image",
+    b"MM\0*": "a TIFF image",
+    b"Rar!\x1a": "a RAR archive",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"\xfd7zXZ": "an xz archive",
+    b"BZh91AY": "a bzip2 archive",
+    b"%!PS": "PostScript",
+}
+_TEXT_SUFFIXES = {
+    **dict.fromkeys(["json", "jsonl", "ndjson"], Kind.JSON),
+    **dict.fromkeys(["csv", "tsv", "tab"], Kind.TABLE),
+    **dict.fromkeys(["html", "htm", "xhtml", "xml", "fmx", "akn", "tei"], Kind.MARKUP),
+    **dict.fromkeys(["eml", "mht", "mhtml"], Kind.MAIL),
+}
+PACKAGE_SUFFIXES = frozenset({"docx", "docm", "pptx", "xlsx", "xlsm", "odt", "epub"})
+_BINARY_SUFFIXES = PACKAGE_SUFFIXES | {"pdf", "doc", "rtf", "zip", "tar", "tgz"}
+
+_MARKUP = re.compile(rb"<(\?xml|!doctype|html|head|body|akomantoso|tei)\b", re.IGNORECASE)
+_MAIL = re.compile(rb"(?=.*^From:)(?=.*^(MIME-Version|Message-ID):)[\w-]+:", re.I | re.M | re.S)
+_JSON = re.compile(rb'(\[\s*)?\{\s*"[^"\n]+"\s*:')
+# Spreadsheets and Annif both keep tab-separated tables in .txt files.
+_TABBED = re.compile(
+    rb"[^\t\r\n]+\t<https?://[^\s>]+>|([^\r\n]*\t)text[\t\r\n]|text\t", re.IGNORECASE
+)
+
+
+def suffix(name: str) -> str:
+    """The name's last suffix in lower case, `.gz` aside."""
+    stem, _, last = name.rpartition("/")[2].lower().removesuffix(".gz").rpartition(".")
+    return last if stem else ""
+
+
+def identify(name: str, head: bytes) -> Kind:
+    """The kind of a file that starts with `head`; a `DocumentError` if temos cannot read it."""
+    if not head:
+        raise DocumentError(Reason.EMPTY, "the file is empty")
+    for signature, kind in _SIGNATURES.items():
+        if head.startswith(signature):
+            return kind
+    if head[257:263] in (b"ustar\0", b"ustar "):
+        return Kind.TAR
+    for signature, what in _FOREIGN_SIGNATURES.items():
+        if head.startswith(signature):
+            raise DocumentError(Reason.UNSUPPORTED_FORMAT, f"{what}, which temos does not read")
+    return _TEXT_SUFFIXES.get(suffix(name)) or _by_content(suffix(name), ascii_start(head))
+
+
+def ascii_start(head: bytes) -> bytes:
+    """A file's start without white space or byte-order mark, ASCII in UTF-16 made single bytes."""
+    return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
+def _by_content(ending: str, start: bytes) -> Kind:
+    if ending == "pdf" and b"%PDF-" in start[:1024]:
+        return Kind.PDF
+    if start.startswith(b"{\\rtf"):
+        return Kind.RTF
+    if _MARKUP.match(start):
+        return Kind.MARKUP
+    if ending != "txt" and _MAIL.match(start):
+        return Kind.MAIL
+    if ending in _BINARY_SUFFIXES:
+        cause = f"damaged: its content is not the {ending.upper()} that its name says"
+        raise DocumentError(Reason.DAMAGED, cause)
+    if _JSON.match(start):
+        return Kind.JSON
+    return Kind.TABLE if _TABBED.match(start) else Kind.TEXT

@@ -1,0 +1,253 @@
+"""Any file, folder or archive as a stream of documents. A bad file gives a failure."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from shared.documents import Document, Failure
+from shared.errors import DocumentError, Reason
+from shared.formats import archives, corpora, limits
+from shared.formats.archives import Entry
+from shared.formats.decoding import check_encoding, readable_name
+from shared.formats.extraction import extract, package_format
+from shared.formats.faults import as_damage, failure
+from shared.formats.jsonlines import read_json
+from shared.formats.kinds import HEAD_BYTES, Kind, identify
+
+Outcomes = Iterator[Document | Failure]
+
+
+class Member(NamedTuple):
+    """A file taken out of an archive."""
+
+    name: str
+    data: bytes
+
+
+def read_file(name: str, stream: BinaryIO, *, encoding: str | None = None) -> Outcomes:
+    """The documents in a seekable stream, always in the same order, and at least one outcome."""
+    return _Reader.of(stream, encoding).read(readable_name(name), stream)
+
+
+def read_paths(paths: Iterable[Path | str], *, encoding: str | None = None) -> Outcomes:
+    """The documents in files and folders. A folder's files come in the order of their names."""
+    entries = [_file_entry(file) for path in paths for file in walk(Path(path))]
+    return _read_entries(entries, None, encoding and check_encoding(encoding))
+
+
+def walk(path: Path) -> Iterator[Path]:
+    """The file itself, or the files under a folder but for hidden ones."""
+    if not path.is_dir():
+        yield path
+        return
+    for parent, folders, files in os.walk(path):
+        folders[:] = sorted(name for name in folders if not archives.is_litter(name))
+        found = (Path(parent, name) for name in sorted(files) if not archives.is_litter(name))
+        yield from filter(Path.is_file, found)
+
+
+def is_quick(name: str, head: bytes) -> bool:
+    """Whether a file that starts so is plain text or a text table, gzipped or not."""
+    try:
+        kind = identify(name, head)
+        if kind is Kind.GZIP:
+            kind = identify(name, zlib.decompressobj(31).decompress(head, HEAD_BYTES))
+    except (DocumentError, zlib.error):
+        return False
+    return kind in (Kind.TEXT, Kind.JSON, Kind.TABLE)
+
+
+def unpack(name: str, stream: BinaryIO) -> Iterator[Member | Failure] | None:
+    """The files of an archive and of those within it, if each can be read without the others.
+
+    Gives None for any other file, which `read_file` then reads or refuses.
+    """
+    try:
+        with as_damage():
+            return _Reader.of(stream, None).unpack(readable_name(name), stream)
+    except DocumentError:
+        return None
+    finally:
+        stream.seek(0)
+
+
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    """Reads one file that a user gave, and everything nested in it."""
+
+    encoding: str | None
+    allowance: limits.Allowance
+    depth: int = 0
+
+    @classmethod
+    def of(cls, stream: BinaryIO, encoding: str | None) -> "_Reader":
+        size = stream.seek(0, io.SEEK_END)
+        return cls(encoding and check_encoding(encoding), limits.Allowance(size))
+
+    def read(self, name: str, stream: BinaryIO) -> Outcomes:
+        try:
+            with as_damage():
+                outcomes = self._outcomes(name, stream)
+                first = next(outcomes, None)
+                if first is None:
+                    raise DocumentError(Reason.EMPTY, "empty: the file holds no documents")
+                yield first
+                yield from outcomes
+        except DocumentError as error:
+            yield failure(name, error)
+
+    def unpack(self, name: str, stream: BinaryIO) -> Iterator[Member | Failure] | None:
+        kind, stream = self._open(name, stream)
+        if kind is Kind.TAR:
+            entries = list(archives.tar_entries(name, stream, self.allowance))
+        elif kind is Kind.ZIP and not package_format(name, archive := zipfile.ZipFile(stream)):
+            entries = list(archives.zip_entries(name, archive, self.allowance))
+        else:
+            if self.depth and isinstance(stream, io.BufferedReader):
+                stream.seek(2**62)  # Unpacks it, so that many small bombs count as one large one.
+            return None
+        sizes = [entry.size for entry in entries]
+        if not sizes or max(sizes) > limits.FILE_BYTES or corpora.subject_files(entries):
+            return None
+        return self._deeper()._members(entries)
+
+    def _members(self, entries: list[Entry]) -> Iterator[Member | Failure]:
+        for entry in entries:
+            try:
+                with as_damage(), entry.open() as stream:
+                    data = stream.read(entry.size)
+                    yield from self._unpack_nested(entry.name, data) or [Member(entry.name, data)]
+            except DocumentError as error:
+                yield failure(entry.name, error)
+            if self.allowance.is_spent:
+                return
+
+    def _unpack_nested(self, name: str, data: bytes) -> Iterator[Member | Failure] | None:
+        try:
+            with as_damage():
+                return self.unpack(name, io.BytesIO(data))
+        except DocumentError as error:
+            if error.reason is Reason.TOO_LARGE:
+                raise
+            return None
+
+    def _deeper(self) -> "_Reader":
+        limits.check_count(self.depth + 1, limits.NESTING, "archives within one another")
+        return replace(self, depth=self.depth + 1)
+
+    def _open(self, name: str, stream: BinaryIO) -> tuple[Kind, BinaryIO]:
+        """The file's kind and content, once any gzip around it is undone."""
+        stream.seek(0)
+        kind = identify(name, stream.read(HEAD_BYTES))
+        stream.seek(0)
+        if kind is not Kind.GZIP:
+            return kind, stream
+        kind, stream = self._deeper()._open(name, archives.gunzip(stream, self.allowance))
+        if kind is Kind.ZIP:
+            stream = io.BytesIO(limits.read_whole(stream, limits.FILE_BYTES))
+        return kind, stream
+
+    def _outcomes(self, name: str, stream: BinaryIO) -> Outcomes:
+        kind, stream = self._open(name, stream)
+        match kind:
+            case Kind.JSON:
+                return read_json(name, stream, self.encoding)
+            case Kind.TABLE:
+                return corpora.read_table(name, stream, self.encoding)
+            case Kind.TAR:
+                return self._read_archive(archives.tar_entries(name, stream, self.allowance))
+            case Kind.ZIP:
+                return self._read_zip(name, stream)
+            case Kind.MAIL:
+                return self._read_mail(name, stream)
+            case _:
+                return iter([extract(name, kind, stream, self.encoding)])
+
+    def _read_zip(self, name: str, stream: BinaryIO) -> Outcomes:
+        archive = zipfile.ZipFile(stream)
+        packaged = package_format(name, archive)
+        if packaged is None:
+            return self._read_archive(archives.zip_entries(name, archive, self.allowance))
+        stream.seek(0)
+        if packaged == "xlsx":
+            return corpora.read_table(name, stream, None)
+        return iter([extract(name, Kind.ZIP, stream, None)])
+
+    def _read_mail(self, name: str, stream: BinaryIO) -> Outcomes:
+        from shared.formats.mail import read_mail
+
+        body, attachments = read_mail(name, limits.read_whole(stream, limits.TEXT_BYTES))
+        if body:
+            yield body
+        self.allowance.spend(sum(entry.size for entry in attachments), len(attachments))
+        yield from self._read_archive(iter(attachments))
+
+    def _read_archive(self, listing: Iterator[Entry]) -> Outcomes:
+        """Reads the files before a break in the archive too, then reports the break."""
+        inner = self._deeper()
+        entries: list[Entry] = []
+        try:
+            with as_damage():
+                for entry in listing:
+                    entries.append(entry)
+        except DocumentError as error:
+            if error.reason is Reason.DAMAGED:
+                yield from _read_entries(entries, inner, self.encoding)
+            raise
+        yield from _read_entries(entries, inner, self.encoding)
+
+
+def _read_entries(entries: list[Entry], reader: _Reader | None, encoding: str | None) -> Outcomes:
+    """Files that lie together: in an archive that `reader` is reading, or else on disk."""
+    owners = corpora.subject_files(entries)
+    subjects: dict[str, tuple[str, ...]] = {}
+    for entry in entries:
+        if (owner := owners.get(entry.name)) is None:
+            continue
+        try:
+            if entry.name.lower().endswith(".tsv") or owner not in subjects:
+                with as_damage():
+                    subjects[owner] = corpora.read_subjects(entry, encoding)
+        except DocumentError as error:
+            yield failure(entry.name, error)
+    for entry in entries:
+        if entry.name not in owners:
+            yield from _read_entry(entry, reader, encoding, subjects.get(entry.name))
+        if reader and reader.allowance.is_spent:
+            return
+
+
+def _read_entry(
+    entry: Entry, reader: _Reader | None, encoding: str | None, subjects: tuple[str, ...] | None
+) -> Outcomes:
+    try:
+        with as_damage(), entry.open() as stream:
+            outcomes = (reader or _Reader.of(stream, encoding)).read(entry.name, stream)
+            if subjects is None:
+                yield from outcomes
+                return
+            for outcome in outcomes:
+                if isinstance(outcome, Document):
+                    outcome.descriptors = subjects
+                yield outcome
+    except DocumentError as error:
+        yield failure(entry.name, error)
+
+
+def _file_entry(path: Path) -> Entry:
+    size = path.stat().st_size if path.is_file() else 0
+    return Entry(readable_name(path.as_posix()), size, partial(_open_file, path))
+
+
+def _open_file(path: Path) -> BinaryIO:
+    stream = path.open("rb", buffering=limits.MIB // 16)
+    if stream.seekable():
+        return stream
+    with stream:
+        return io.BytesIO(limits.read_whole(stream, limits.FILE_BYTES))

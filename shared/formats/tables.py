@@ -1,0 +1,150 @@
+"""Rows of CSV, TSV and XLSX files, whatever their separator and whatever precedes the header."""
+
+import csv
+import itertools
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import BinaryIO, NamedTuple, TextIO
+
+from shared.formats import limits
+from shared.formats.decoding import open_text, tidy
+
+_SEPARATORS = "\t,;|"
+_ROWS_ABOVE_HEADER = 50
+
+csv.field_size_limit(limits.TEXT_BYTES)
+
+IsColumn = Callable[[str], bool]
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Stripped of outer white space. A row is never all empty, but may be short."""
+    fault: str | None = None
+    """Why the cells cannot be trusted."""
+
+
+class Table(NamedTuple):
+    sheet: str | None
+    header: list[str] | None
+    """None if no row names a known column; then `rows` starts at the top."""
+    rows: Iterator[Row]
+
+
+def read_tables(
+    stream: BinaryIO, is_column: IsColumn, *, encoding: str | None = None
+) -> Iterator[Table]:
+    """The table in a text file, or one for each sheet of a workbook.
+
+    The header is the early row with the most cells that `is_column` knows. Text with no header is
+    split at tabs without quoting, as Annif writes it. Raises `DocumentError` for a bad file.
+    """
+    is_workbook = stream.read(4) == b"PK\x03\x04"
+    stream.seek(0)
+    if not is_workbook:
+        yield _text_table(open_text(stream, encoding), is_column)
+        return
+    from shared.formats.workbooks import read_sheets
+
+    for sheet, cells in read_sheets(stream):
+        rows = _filled(Row(line, row) for line, row in enumerate(cells, 1))
+        top = list(itertools.islice(rows, _ROWS_ABOVE_HEADER))
+        _, header = _find_header(top, is_column)
+        yield _below(header, itertools.chain(top, rows), sheet)
+
+
+def _text_table(text: TextIO, is_column: IsColumn) -> Table:
+    lines = _lines(text)
+    top = list(itertools.islice(lines, 4 * _ROWS_ABOVE_HEADER))
+    starts = [line[:10_000] for line in top]
+    candidates = []
+    for separator in _SEPARATORS:
+        rows = (Row(n, _split_line(line, separator)) for n, line in enumerate(starts, 1))
+        candidates.append((*_find_header(_filled(rows), is_column), separator))
+    _, header, separator = max(candidates, key=lambda candidate: candidate[0])
+    # In Annif's form a text that happens to be "Title" is no header.
+    if header is None or re.search(r"\t<?https?://", starts[header.line - 1]):
+        everything = enumerate(itertools.chain(top, lines), 1)
+        return Table(None, None, _filled(Row(n, line.split("\t")) for n, line in everything))
+    if len(header.cells) == 1 and separator == "\t":
+        separator = "\0"  # A lone column has no separator.
+    rest = itertools.chain(top[header.line :], lines)
+    return _below(header, _filled(_quoted_rows(rest, separator, header)), None)
+
+
+def _lines(text: TextIO) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(text.readline, limits.TEXT_BYTES + 1), ""), 1):
+        limits.check_count(number, limits.ROWS, "lines")
+        limits.check_size(len(line), limits.TEXT_BYTES)
+        yield line.replace("\0", "").removeprefix("\ufeff")
+
+
+def _find_header(rows: Iterable[Row], is_column: IsColumn) -> tuple[tuple[int, ...], Row | None]:
+    best: tuple[tuple[int, ...], Row | None] = ((0,), None)
+    for row in itertools.islice(rows, _ROWS_ABOVE_HEADER):
+        known = len({cell.lower() for cell in row.cells if is_column(cell)})
+        if known and (rank := (known, -row.line, len(row.cells))) > best[0]:
+            best = (rank, row)
+    return best
+
+
+def _below(header: Row | None, rows: Iterator[Row], sheet: str | None) -> Table:
+    if header is None:
+        return Table(sheet, None, rows)
+    # Joined exports repeat their header.
+    body = (row for row in rows if row.line > header.line and row.cells != header.cells)
+    return Table(sheet, header.cells, body)
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    for line, raw, fault in rows:
+        cells = [tidy(cell).strip() for cell in raw]
+        if any(cells):
+            yield Row(line, cells, fault)
+
+
+def _split_line(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
+
+
+def _quoted_rows(lines: Iterator[str], separator: str, header: Row) -> Iterator[Row]:
+    """Rows by the rules of CSV. A stray quote spoils its own row, not those that it swallows."""
+    again: deque[str] = deque()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    number = furthest = header.line + 1
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=separator, skipinitialspace=True, strict=True
+            ):
+                yield Row(number, cells)
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            # Lines are given a second chance only once, which keeps the time linear.
+            reached = number + len(taken)
+            spoiled = 1 if number + 1 >= furthest else len(taken)
+            yield _misquoted(number, taken[:spoiled], separator, len(header.cells))
+            again.extendleft(reversed(taken[spoiled:]))
+            number, furthest = number + spoiled, max(furthest, reached)
+            taken.clear()
+
+
+def _misquoted(number: int, lines: list[str], separator: str, width: int) -> Row:
+    line = lines[0]
+    unquoted = separator in "\t\0"
+    cells = line.split(separator) if unquoted else _split_line(line, separator)
+    if len(lines) == 1 and len(cells) == width and (unquoted or line.count('"') % 2 == 0):
+        return Row(number, cells)
+    extent = f" (up to line {number + len(lines) - 1})" if len(lines) > 1 else ""
+    return Row(number, cells, f"a quotation mark is not closed{extent}")
