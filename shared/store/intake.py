@@ -22,7 +22,7 @@ HEAD_BYTES = 4096
 
 
 def check_capacity(service: Service, owner_id: int | None) -> None:
-    """Refuse an upload, before its body is read, if the backlog or the sender's rate is too high."""
+    """Refuse an upload, before its body is read, past the limit of backlog or rate."""
     limits = service.settings
     with service.database.read() as session:
         if (backlog := queue.backlog(session)) >= limits.max_backlog:

@@ -12,6 +12,7 @@ from shared.store.tables.work import Job, Task
 Work = TypeVar("Work", Task, Job)
 
 LEASE_SECONDS = 7.0
+RENEWAL_SECONDS = 1.5
 
 
 class LeaseLostError(Exception):

@@ -1,0 +1,81 @@
+"""A worker process's loop: claim a task, do it, and look for the next."""
+
+import faulthandler
+import logging
+import sys
+import time
+
+from shared.errors import NotFoundError, UnavailableError
+from shared.service import Service
+from shared.store import queue
+from shared.store.leases import LeaseLostError
+from shared.store.queue import Lane, Stage
+from shared.store.tables.work import Task
+from workers import indexing, reading, shutdown
+from workers.heartbeat import Heartbeat
+
+logger = logging.getLogger(__name__)
+
+
+def drain(service: Service, lane: Lane, *, urgent_only: bool = False) -> None:
+    while not shutdown.requested() and work_once(service, lane, urgent_only=urgent_only):
+        pass
+
+
+def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> bool:
+    """Do one task, if any waits. After an outage its lease runs out, and it is tried again."""
+    with service.database.write() as session:
+        task = queue.claim(session, lane, urgent_only=urgent_only)
+    if not task:
+        return False
+    started = time.monotonic()
+    context = {
+        "batch": task.batch_id,
+        "uploads" if task.stage == Stage.READ else "documents": task.items,
+    }
+    try:
+        with Heartbeat(service.database, task) as heartbeat:
+            _do(service, task, heartbeat)
+    except (LeaseLostError, NotFoundError):
+        logger.info("a task was withdrawn", extra=context)
+    except shutdown.ShutdownError:
+        _hand_back(service, task, lane)
+    except UnavailableError:
+        raise
+    except Exception:
+        logger.exception("a task failed, and will be tried in a child process", extra=context)
+        if lane == Lane.INDEX:
+            _hand_back(service, task, Lane.EXTRACT)
+    else:
+        seconds = round(time.monotonic() - started, 3)
+        logger.info("%s task done", task.stage, extra=context | {"seconds": seconds})
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+    return True
+
+
+def _do(service: Service, task: Task, heartbeat: Heartbeat) -> None:
+    def between_steps() -> None:
+        heartbeat.check()
+        # A large file takes a while to read, and a single document should not wait for that.
+        if task.lane == Lane.INDEX and task.turn != queue.URGENT:
+            drain(service, Lane.INDEX, urgent_only=True)
+        _watch(task)
+
+    _watch(task)
+    if task.stage == Stage.READ:
+        reading.read(service, task, heartbeat.check, between_steps)
+    else:
+        indexing.index(service, task, heartbeat.check)
+
+
+def _watch(task: Task) -> None:
+    """End this process if it hangs, even inside compiled code; the lease then runs out."""
+    if task.lane == Lane.INDEX and sys.__stderr__:
+        faulthandler.dump_traceback_later(indexing.TIMEOUT_SECONDS, file=sys.__stderr__, exit=True)
+
+
+def _hand_back(service: Service, task: Task, lane: Lane) -> None:
+    with service.database.write() as session:
+        queue.release(session, task, lane)
+    service.broker.wake(lane)

@@ -1,0 +1,35 @@
+"""Does the workers' work in the calling process, for commands when no service runs."""
+
+from contextlib import suppress
+
+from shared.documents import Progress, no_progress
+from shared.jobs import running
+from shared.service import Service
+from shared.store import jobs
+from shared.store.leases import LeaseLostError
+from shared.store.queue import Lane
+from workers.heartbeat import Heartbeat
+
+
+def run_next_job(
+    service: Service, project_id: int | None = None, watcher: Progress = no_progress
+) -> bool:
+    with service.database.write() as session:
+        jobs.free_expired(session)
+        job = jobs.claim(session, project_id)
+    if job:
+        with suppress(LeaseLostError), Heartbeat(service.database, job):
+            running.run(service, job, watcher)
+    return job is not None
+
+
+def run_next_task(service: Service) -> bool:
+    from workers.draining import work_once
+
+    return work_once(service, Lane.INDEX) or work_once(service, Lane.EXTRACT)
+
+
+def work_off(service: Service) -> None:
+    """Run every job and task that waits."""
+    while run_next_job(service) or run_next_task(service):
+        pass

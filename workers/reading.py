@@ -1,0 +1,138 @@
+"""The reading stage: uploads become documents, and an archive's slow members become uploads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from io import BytesIO
+from itertools import islice
+from typing import BinaryIO
+
+from sqlalchemy import select
+
+from shared.documents import Document, Failure
+from shared.errors import DocumentError, Reason, located
+from shared.formats.reading import Member, is_quick, read_file, unpack
+from shared.service import Service
+from shared.store import batches, blobs, outcomes, queue
+from shared.store.intake import HEAD_BYTES
+from shared.store.outcomes import Entry
+from shared.store.queue import Lane
+from shared.store.tables.batches import Upload
+from shared.store.tables.work import Task
+from workers.sandbox import isolated
+
+Content = Document | Failure | Member
+
+_TASKS_PER_COMMIT = 2
+
+
+def read(
+    service: Service, task: Task, check: Callable[[], None], between: Callable[[], None]
+) -> None:
+    """Store the task's documents in steps, calling `between` after each but the last."""
+    with ExitStack() as stack:
+        with service.database.read() as session:
+            encoding = batches.get(session, task.batch_id).encoding
+            unread = select(Upload).where(Upload.id.in_(task.items), ~Upload.finished)
+            uploads = session.scalars(unread.order_by(Upload.id)).all()
+            files = blobs.fetch(session, [upload.blob for upload in uploads if upload.blob])
+        for file in files.values():
+            stack.enter_context(file)
+        step = _Step(service, task, stack.enter_context(blobs.BlobWriter(service.database)))
+        for upload in uploads:
+            file = files[upload.blob or ""]
+            if task.lane == Lane.INDEX:
+                contents = _contents(upload, file, encoding, upload.entries_read)
+            else:
+                timeout = service.settings.read_timeout
+                contents = _isolated_contents(upload, file, encoding, timeout, check)
+            for ordinal, (content, last) in enumerate(
+                _ended(upload, contents), upload.entries_read + 1
+            ):
+                if step.is_full():
+                    step.commit(final=False)
+                    between()
+                step.add(upload, ordinal, content, last)
+        step.commit(final=True)
+
+
+class _Step:
+    """The entries that are stored in one transaction."""
+
+    def __init__(self, service: Service, task: Task, writer: blobs.BlobWriter) -> None:
+        self._broker = service.broker
+        self._task = task
+        self._writer = writer
+        self._entries: list[Entry] = []
+        self._size = 0
+
+    def add(self, upload: Upload, ordinal: int, content: Content, last: bool) -> None:
+        if isinstance(content, Member):
+            file = batches.File(content.name, self._writer.add(BytesIO(content.data)), quick=False)
+            self._entries.append(Entry(upload, ordinal, file, last))
+            self._size += file.blob.size
+        else:
+            self._entries.append(Entry(upload, ordinal, content, last))
+            self._size += len(content.text) if isinstance(content, Document) else 0
+
+    def is_full(self) -> bool:
+        filled = max(len(self._entries) / queue.TASK_ITEMS, self._size / queue.TASK_CHARACTERS)
+        return filled >= _TASKS_PER_COMMIT
+
+    def commit(self, *, final: bool) -> None:
+        with self._writer.commit() as session:
+            outcomes.store_entries(session, self._task, self._entries, final=final)
+        kinds = {type(entry.content) for entry in self._entries}
+        if Document in kinds:
+            self._broker.wake(Lane.INDEX)
+        if batches.File in kinds:
+            self._broker.wake(Lane.EXTRACT)
+        self._entries, self._size = [], 0
+
+
+def _contents(upload: Upload, file: BinaryIO, encoding: str | None, skip: int) -> Iterator[Content]:
+    file.seek(0)
+    members = None if upload.member else unpack(upload.name, file)
+    if members is None:
+        file.seek(0)
+        return islice(read_file(upload.name, file, encoding=encoding), skip, None)
+    return islice(_with_text_read(members, encoding), skip, None)
+
+
+def _with_text_read(members: Iterator[Member | Failure], encoding: str | None) -> Iterator[Content]:
+    for member in members:
+        if isinstance(member, Member) and is_quick(member.name, member.data[:HEAD_BYTES]):
+            yield from read_file(member.name, BytesIO(member.data), encoding=encoding)
+        else:
+            yield member
+
+
+def _isolated_contents(
+    upload: Upload, file: BinaryIO, encoding: str | None, timeout: int, check: Callable[[], None]
+) -> Iterator[Content]:
+    """A crash counts only if it recurs at the same place: the first may be someone else's kill."""
+    count, crashed_at = upload.entries_read, None
+
+    def produce() -> Iterator[Content]:
+        return _contents(upload, file, encoding, count)
+
+    while True:
+        try:
+            for content in isolated(produce, timeout, check):
+                count += 1
+                yield content
+            return
+        except DocumentError as error:
+            if error.reason != Reason.CRASHED or crashed_at == count:
+                yield Failure(upload.name, error.reason, located(str(error), upload.name))
+                return
+            crashed_at = count
+
+
+def _ended(upload: Upload, contents: Iterator[Content]) -> Iterator[tuple[Content, bool]]:
+    """Each entry with whether it is the last. Every upload has at least one."""
+    nothing = Failure(upload.name, Reason.EMPTY, located("it holds no documents", upload.name))
+    held = next(contents, nothing)
+    for content in contents:
+        yield held, False
+        held = content
+    yield held, True

@@ -1,0 +1,90 @@
+"""The training worker. Each job gets a process of its own, so that its memory is returned and
+its death is seen."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from shared.errors import UnavailableError
+from shared.jobs import running
+from shared.logs import configure_logs
+from shared.service import Service
+from shared.store import jobs
+from shared.store.leases import LeaseLostError
+from shared.store.tables.work import Job
+from workers import shutdown
+from workers.heartbeat import Heartbeat
+
+logger = logging.getLogger("workers.training")
+
+
+def drain(service: Service) -> None:
+    while not shutdown.requested():
+        with service.database.write() as session:
+            job = jobs.claim(session)
+        if not job:
+            return
+        logger.info("%s job started", job.kind, extra={"job": job.id})
+        with suppress(LeaseLostError):
+            _oversee(service, job)
+
+
+def _oversee(service: Service, job: Job) -> None:
+    try:
+        with Heartbeat(service.database, job) as heartbeat:
+            status = _run_process(job, heartbeat)
+    except shutdown.ShutdownError:
+        with service.database.write() as session:
+            jobs.release(session, job)
+        return
+    if status not in {os.EX_OK, os.EX_TEMPFAIL}:
+        logger.error("%s job ended with status %d", job.kind, status, extra={"job": job.id})
+        with service.database.write() as session:
+            jobs.fail(session, job, _cause(status))
+
+
+def _run_process(job: Job, heartbeat: Heartbeat) -> int:
+    command = [sys.executable, "-P", "-m", "workers.training", str(job.id), job.token or ""]
+    with subprocess.Popen(command) as process:
+        try:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(0.25)
+                heartbeat.check()
+        finally:
+            process.kill()
+
+
+def _cause(status: int) -> str:
+    if status == -signal.SIGKILL:
+        return "its process was killed, most likely because the machine ran out of memory"
+    return f"its process ended with status {status}; the training worker's log says where"
+
+
+def _main(job_id: int, token: str) -> int:
+    shutdown.die_with_parent()
+    configure_logs()
+    with suppress(OSError):
+        # When memory runs out, let the kernel choose this process and not the database.
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    try:
+        service = Service()
+        with service.database.read() as session:
+            job = jobs.get(session, job_id)
+        if job.token == token:
+            running.run(service, job)
+    except (LeaseLostError, UnavailableError):
+        logger.warning("a job was interrupted", extra={"job": job_id}, exc_info=True)
+        return os.EX_TEMPFAIL
+    except Exception:
+        logger.exception("a job failed", extra={"job": job_id})
+        return os.EX_SOFTWARE
+    return os.EX_OK
+
+
+if __name__ == "__main__":
+    sys.exit(_main(int(sys.argv[1]), sys.argv[2]))
