@@ -175,7 +175,10 @@ def _match(
                     break
                 key += hashes[last]
                 words, length, gap = words + 1, length + ends[last] - starts[last], 0
-                if possible >> words - 1 & 1 and table[slot := _slot(table, key)]:
+                if not (possible >> (words - 1)) & 1:
+                    continue
+                slot = _slot(table, key)
+                if table[slot]:
                     phrases[found, 0], phrases[found, 1] = slot, last
                     phrases[found, 2], phrases[found, 3] = words, length
                     found += 1
@@ -185,7 +188,7 @@ def _match(
                 for meaning in range(start, stop):
                     kind, descriptor = kinds[meaning], descriptors[meaning]
                     excess = phrases[phrase, 3] - letters[meaning]
-                    if kind & ACRONYM and not (flags[first] & CAPITAL and 0 <= excess <= 1):
+                    if kind & ACRONYM and (flags[first] & CAPITAL == 0 or abs(excess) > 1):
                         continue
                     before, after, last = edges[meaning, 0], edges[meaning, 1], phrases[phrase, 1]
                     if before and (first == texts[text] or hashes[first - 1] != before):
