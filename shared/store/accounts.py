@@ -42,7 +42,7 @@ def every(session: Session) -> Sequence[Account]:
 
 def names(session: Session, account_ids: Iterable[int | None]) -> dict[int, str]:
     query = select(Account.id, Account.name).where(Account.id.in_(set(account_ids) - {None}))
-    return {id_: name for id_, name in session.execute(query)}
+    return dict(session.execute(query).all())
 
 
 def create(session: Session, name: str, *, site_administrator: bool = False) -> Account:
@@ -120,3 +120,22 @@ def as_caller(session: Session, account: Account) -> Caller:
     query = select(Membership.project_id, Membership.role).filter_by(account_id=account.id)
     roles = {project_id: Role(role) for project_id, role in session.execute(query)}
     return Caller(account.id, account.name, None, roles)
+
+
+def identified(session: Session, identity: str, email: str | None, *, verified: bool) -> Account:
+    """The account of someone whom the OpenID provider vouches for.
+
+    At their first sign-in a verified address claims the account of that name. Anyone else gets a
+    new account with no role.
+    """
+    if account := session.scalar(select(Account).filter_by(identity=identity)):
+        return account
+    if not email or "@" not in email:
+        raise InputError("the provider gave no e-mail address to name your account by")
+    # The mark keeps an administrator from taking a claimed address for a proven one.
+    name = email if verified else f"{email} (unverified)"
+    account = (find(session, name) if verified else None) or create(session, name)
+    if account.identity:
+        raise ConflictError(f"the account {account.name} belongs to someone else at the provider")
+    account.identity = identity
+    return account

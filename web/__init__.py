@@ -1,0 +1,1 @@
+"""The web front-end: pages and the HTTP API."""

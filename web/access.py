@@ -1,0 +1,145 @@
+"""Who may call a route. A route without `@allow` is refused to everyone."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, NamedTuple, TypeVar
+
+from flask import abort, current_app, g, request
+from flask import session as cookie
+from flask_babel import gettext as _
+from flask_wtf import CSRFProtect
+from sqlalchemy.orm import Session
+
+from shared.errors import NotFoundError
+from shared.roles import Caller, Role
+from shared.store import batches, credentials, documents, jobs, projects, visibility
+from shared.store.tables.projects import Project
+from web.context import read, service, wants_json
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+csrf = CSRFProtect()
+
+
+class Site(Enum):
+    """Rules for routes that belong to no project."""
+
+    ANYONE = "anyone"
+    SIGNED_IN = "signed in"
+    """By browser or token."""
+    IN_PERSON = "in person"
+    """By browser only, so that a token cannot widen its own scope."""
+    ADMINISTRATOR = "site administrator"
+
+
+class Rule(NamedTuple):
+    needs: Role | Site
+    public: bool = False
+
+
+def allow(needs: Role | Site, *, public: bool = False) -> Callable[[View], View]:
+    """State who may call a view.
+
+    With a `Role`, the URL holds `<project>`, `<batch>`, `<int:document>` or `<int:job>`, and the
+    view is given the stored object in its place. `public` opens the view to anyone in a project
+    whose suggestions are public.
+    """
+
+    def mark(view: View) -> View:
+        vars(view)["access"] = Rule(needs, public)
+        return view
+
+    return mark
+
+
+def rule_of(endpoint: str | None) -> Rule | None:
+    if endpoint == "static":
+        return Rule(Site.ANYONE)
+    return getattr(current_app.view_functions.get(endpoint or ""), "access", None)
+
+
+def admits(rule: Rule | None, caller: Caller | None, project: Project | None) -> bool:
+    if rule is None:
+        return False
+    if rule.needs is Site.ANYONE or (rule.public and project and project.public_suggestions):
+        return True
+    if caller is None:
+        return False
+    if isinstance(rule.needs, Role):
+        return project is not None and caller.may(rule.needs, project.id)
+    if rule.needs is Site.IN_PERSON:
+        return not g.get("by_token")
+    return rule.needs is Site.SIGNED_IN or caller.is_site_administrator
+
+
+def guard() -> None:
+    """Runs before every view, and before a request's body is read."""
+    if request.endpoint == "static":
+        return
+    rule = rule_of(request.endpoint)
+    g.caller = caller = _identify()
+    if request.routing_exception:
+        return
+    project = _open_url(caller, rule) if rule and isinstance(rule.needs, Role) else None
+    if not admits(rule, caller, project):
+        abort(403 if caller else 401)
+    if caller and request.mimetype == "multipart/form-data":
+        request.max_content_length = service().settings.max_upload_bytes
+    # A cookie is the only credential that another site can make a browser send.
+    if not g.get("by_token") and (caller or not wants_json()):
+        csrf.protect()
+
+
+def _identify() -> Caller | None:
+    given = request.authorization
+    if given and given.type in {"bearer", "basic"}:
+        with read() as session:
+            secret = given.token or given.get("password") or ""
+            if caller := credentials.caller(session, credentials.Kind.TOKEN, secret):
+                g.by_token = True
+                return caller
+    if secret := cookie.get("sign_in", ""):
+        with read() as session:
+            return credentials.caller(session, credentials.Kind.SESSION, secret)
+    return None
+
+
+def _open_url(caller: Caller | None, rule: Rule) -> Project | None:
+    """Put stored objects in the place of the URL's names. What is hidden seems not to exist."""
+    if caller is None and not rule.public:
+        return None
+    names = request.view_args or {}
+    try:
+        with read() as session:
+            found, project = _load(session, names, caller, rule)
+    except NotFoundError:
+        abort(404, _("It does not exist, or you have no access to it.")) if caller else abort(401)
+    # The names stay at hand for links to the same page.
+    g.url_names, g.project = dict(names), project
+    names.update(found)
+    return project
+
+
+def _load(
+    session: Session, names: dict[str, Any], caller: Caller | None, rule: Rule
+) -> tuple[dict[str, Any], Project]:
+    loaders: dict[str, Callable[[Session, Any], Any]] = {
+        "project": projects.get,
+        "batch": batches.get,
+        "document": lambda session, key: documents.get(session, key)[0],
+        "job": jobs.get,
+    }
+    found = {kind: load(session, names[kind]) for kind, load in loaders.items() if kind in names}
+    homes = {row.id if kind == "project" else row.project_id for kind, row in found.items()}
+    if len(homes) != 1:
+        raise NotFoundError
+    project = projects.by_id(session, homes.pop())
+    is_open = rule.public and project.public_suggestions
+    if not is_open and not (caller and caller.role(project.id)):
+        raise NotFoundError
+    holders = [found["batch"]] if "batch" in found else []
+    if "document" in found:
+        holders.append(batches.get(session, found["document"].batch_id))
+    if not all(caller and visibility.sees(caller, batch) for batch in holders):
+        raise NotFoundError
+    return found, project

@@ -1,0 +1,60 @@
+"""The fields and schemas that several areas of the API share."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from marshmallow import Schema, fields
+from marshmallow.validate import Range
+
+from shared.store.paging import PAGE_SIZE, Page, Window
+from web.context import MAX_PAGE
+from web.templating import this_page
+
+
+class Text(fields.String):
+    """A string that any database can store: one with no NUL and no lone surrogate."""
+
+    def _deserialize(
+        self, value: Any, attr: str | None, data: Mapping[str, Any] | None, **kwargs: Any
+    ) -> str:
+        text = super()._deserialize(value, attr, data, **kwargs)
+        return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+class PageQuery(Schema):
+    page = fields.Integer(load_default=1, validate=Range(1, MAX_PAGE))
+    per_page = fields.Integer(load_default=PAGE_SIZE, validate=Range(1, 1_000))
+
+
+def window_of(query: Mapping[str, Any]) -> Window:
+    return Window(query["page"], query["per_page"])
+
+
+@cache
+def page_of(item: type[Schema]) -> type[Schema]:
+    """The schema that writes a `Page` of such items."""
+    following = fields.Function(_next_address)
+    following.metadata = {"type": ["string", "null"], "description": "The next page's address."}
+    members: dict[str, fields.Field[Any]] = {
+        "items": fields.List(fields.Nested(item)),
+        "total": fields.Integer(allow_none=True),
+        "next": following,
+    }
+    return Schema.from_dict(members, name=f"{item.__name__.removesuffix('Out')}Page")
+
+
+def _next_address(page: Page[Any]) -> str | None:
+    return this_page(page=page.window.number + 1) if page.has_next else None
+
+
+class JobOut(Schema):
+    id = fields.Integer()
+    kind = fields.String()
+    state = fields.String(metadata={"enum": ["waiting", "running", "finished", "failed"]})
+    step = fields.String()
+    share = fields.Float(metadata={"description": "How much is done, from 0 to 1."})
+    error = fields.String(allow_none=True)
+    result = fields.Dict(allow_none=True)
+    created_at = fields.DateTime()
+    finished_at = fields.DateTime(allow_none=True)

@@ -1,0 +1,62 @@
+"""What the OpenAPI document says of every call: its credentials, who may call it, its errors."""
+
+import re
+from typing import Any
+
+from apiflask import APIFlask
+from flask import current_app
+
+from shared.roles import Role
+from web.access import Rule, Site, rule_of
+
+DESCRIPTION = """Gives documents their thesaurus descriptors.
+
+Send a token as `Authorization: Bearer TOKEN`. Errors are `application/problem+json`. Lists come
+in pages: follow `next` until it is null. Long work answers 202 with a batch or a job to poll."""
+
+_PROBLEM = {
+    "type": "object",
+    "required": ["title", "status", "detail"],
+    "properties": {
+        "type": {"type": "string"},
+        "title": {"type": "string"},
+        "status": {"type": "integer"},
+        "detail": {"type": "string"},
+    },
+}
+_REFUSAL = {
+    "description": "The call was refused, and `detail` says why.",
+    "content": {"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}},
+}
+
+
+def register(app: APIFlask) -> None:
+    app.config.update(
+        OPENAPI_VERSION="3.1.0",
+        DESCRIPTION=DESCRIPTION,
+        SECURITY_SCHEMES={"token": {"type": "http", "scheme": "bearer"}},
+        AUTO_404_RESPONSE=False,
+        AUTO_VALIDATION_ERROR_RESPONSE=False,
+        AUTO_SERVERS=False,
+    )
+    app.spec_processor(_completed)
+
+
+def _completed(spec: Any) -> Any:
+    spec["components"].setdefault("schemas", {})["Problem"] = _PROBLEM
+    for route in current_app.url_map.iter_rules():
+        operations = spec["paths"].get(re.sub(r"<(?:[^:>]+:)?([^>]+)>", r"{\1}", route.rule), {})
+        for method in route.methods or ():
+            if (operation := operations.get(method.lower())) and (rule := rule_of(route.endpoint)):
+                _complete(operation, rule)
+    return spec
+
+
+def _complete(operation: dict[str, Any], rule: Rule) -> None:
+    operation["responses"]["default"] = _REFUSAL
+    if rule.needs is Site.ANYONE:
+        return
+    operation["security"] = [{"token": []}, {}] if rule.public else [{"token": []}]
+    if isinstance(rule.needs, Role) or rule.needs is Site.ADMINISTRATOR:
+        needs = f"Needs the role of {rule.needs.value}."
+        operation["description"] = f"{operation.get('description', '')}\n\n{needs}".strip()

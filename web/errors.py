@@ -1,0 +1,120 @@
+"""Every error as a page, a notice above the form that caused it, or problem+json."""
+
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+from typing import Any
+
+from apiflask import APIFlask, HTTPError
+from flask import (
+    Response,
+    flash,
+    jsonify,
+    make_response,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
+from flask import session as cookie
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException
+
+from shared import errors
+from web.context import back, referring_page, wants_json
+
+STATUSES = {
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.OverloadedError: 429,
+    errors.UnavailableError: 503,
+}
+# What was typed and what went wrong travel in the cookie, which holds 4 kB.
+_REMEMBERED_BYTES = 1_200
+_NOTICE_CHARACTERS = 400
+
+
+def register(app: APIFlask) -> None:
+    app.register_error_handler(errors.TemosError, _temos_error)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(HTTPError, _validation_error)
+
+
+def problem(status: int, detail: str, **members: object) -> Response:
+    """An answer in the form of RFC 9457."""
+    title = HTTPStatus(status).phrase
+    response = jsonify(type="about:blank", title=title, status=status, detail=detail, **members)
+    response.status_code, response.mimetype = status, "application/problem+json"
+    return response
+
+
+def status_of(error: errors.TemosError) -> int:
+    return next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 422)
+
+
+def _temos_error(error: errors.TemosError) -> ResponseReturnValue:
+    status, detail = status_of(error), str(error).encode(errors="replace").decode()
+    if request.method == "POST" and status != 503 and not wants_json() and referring_page():
+        return _back_to_form(detail)
+    response = _answer(status, detail)
+    if isinstance(error, errors.OverloadedError):
+        response.headers["Retry-After"] = str(error.retry_after)
+    return response
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or 500
+    if status == 401 and not wants_json() and "Authorization" not in request.headers:
+        wanted = request.script_root + request.full_path.rstrip("?")
+        return redirect(url_for("sign_in.form", next=wanted if request.method == "GET" else None))
+    response = _answer(status, _explanation(error))
+    response.headers.extend((k, v) for k, v in error.get_headers() if k != "Content-Type")
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _validation_error(error: HTTPError) -> ResponseReturnValue:
+    # The outer keys say where the fields were: in the query, the form or the JSON body.
+    places = error.detail.values() if isinstance(error.detail, Mapping) else ()
+    faults = "; ".join(fault for fields in places for fault in _faults(fields))
+    return _answer(error.status_code, faults or error.message or "")
+
+
+def _faults(messages: Any, path: str = "") -> Iterator[str]:
+    if isinstance(messages, Mapping):
+        for name, inner in messages.items():
+            yield from _faults(inner, path if name == "_schema" else f"{path}.{name}".lstrip("."))
+    else:
+        text = " ".join(map(str, messages)) if isinstance(messages, list) else str(messages)
+        yield f"{path}: {text}" if path else text
+
+
+def _explanation(error: HTTPException) -> str:
+    if isinstance(error, CSRFError):
+        return str(_("This form has expired. Go back, reload the page and send it again."))
+    if error.description != type(error).description:
+        return error.description or ""
+    usual = {
+        401: _("Sign in, or send a valid token in the Authorization header."),
+        403: _("Your role does not allow this. An administrator can give you another."),
+        404: _("There is nothing at this address."),
+        413: _("This is more than can be sent at once. Send it in parts."),
+        500: _("Something went wrong in temos. The cause is in the service's log."),
+    }
+    return str(usual.get(error.code or 500, error.description))
+
+
+def _answer(status: int, detail: str) -> Response:
+    if wants_json():
+        return problem(status, detail)
+    return make_response(render_template("error.html", status=status, detail=detail), status)
+
+
+def _back_to_form(detail: str) -> ResponseReturnValue:
+    flash(detail[:_NOTICE_CHARACTERS], "error")
+    typed = {k: v for k, v in request.form.items() if "password" not in k and k != "csrf_token"}
+    if len(ascii(typed)) <= _REMEMBERED_BYTES:
+        cookie["typed"] = typed
+    return back()

@@ -1,0 +1,1 @@
+"""The pages. The `blueprint` of each module here is registered by the app factory."""

@@ -1,0 +1,71 @@
+"""Uploaded files wait on disk, end to end in one temporary file.
+
+Werkzeug would keep each small file in memory and open a file for each large one, and a folder of
+50,000 documents is too much for either.
+"""
+
+import io
+import os
+import tempfile
+from functools import cached_property
+from typing import IO, Any, cast
+
+from flask import Request
+
+from shared.errors import UnavailableError
+from web.context import service
+
+
+class SpoolingRequest(Request):
+    @cached_property
+    def _spool(self) -> IO[bytes]:
+        # The system's own temporary folder is often in memory.
+        return tempfile.TemporaryFile(dir=service().settings.home, buffering=0)
+
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        return cast(IO[bytes], _Part(self._spool))
+
+    def close(self) -> None:
+        super().close()
+        if "_spool" in vars(self):
+            self._spool.close()
+
+
+class _Part(io.RawIOBase):
+    """One file's span of the spool. It is written to its end before the next one begins."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool, self._start = spool, spool.tell()
+        self._size = self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data)
+        try:
+            while rest:
+                rest = rest[self._spool.write(rest) :]
+        except OSError as error:
+            raise UnavailableError(f"the upload cannot be kept: {error.strerror}") from error
+        self._size += len(data)
+        return len(data)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def read(self, size: int = -1) -> bytes:
+        left = max(self._size - self._position, 0)
+        wanted = left if size < 0 else min(size, left)
+        data = os.pread(self._spool.fileno(), wanted, self._start + self._position)
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = max((0, self._position, self._size)[whence] + offset, 0)
+        return self._position

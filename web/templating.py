@@ -1,0 +1,82 @@
+"""The functions and filters that every template has."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Flask, current_app, g, request, url_for
+from flask import session as cookie
+from flask_babel import format_decimal, format_percent, get_locale
+from markupsafe import Markup
+
+from shared.roles import Role
+from web import navigation
+from web.context import visitor
+from web.languages import LANGUAGES
+
+
+def register(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.policies["ext.i18n.trimmed"] = True
+    app.jinja_env.filters.update(
+        number=number, percent=percent, moment=moment, language_name=language_name
+    )
+    app.jinja_env.globals.update(
+        LANGUAGES=LANGUAGES,
+        get_locale=get_locale,
+        visitor=visitor,
+        may=may,
+        may_open=navigation.may_open,
+        site_menu=navigation.site_menu,
+        project_menu=navigation.project_menu,
+        this_page=this_page,
+        typed=typed,
+    )
+    app.url_defaults(_current_project)
+
+
+def number(value: float, digits: int = 0) -> str:
+    return str(format_decimal(value, f"#,##0.{'0' * digits}" if digits else "#,##0"))
+
+
+def percent(share: float) -> str:
+    return str(format_percent(share))
+
+
+def moment(value: datetime) -> Markup:
+    """A time in UTC, which the page's script puts into the reader's zone."""
+    tag = Markup('<time datetime="{}">{:%Y-%m-%d %H:%M} UTC</time>')
+    return tag.format(value.isoformat(timespec="seconds"), value)
+
+
+def language_name(code: str | None) -> str:
+    return str(get_locale().languages.get(code, code or ""))
+
+
+def may(role: str) -> bool:
+    """Whether the caller has that role, or a higher one, in the page's project."""
+    caller = visitor()
+    return bool(caller and "project" in g and caller.may(Role(role), g.project.id))
+
+
+def this_page(**changes: object) -> str:
+    """The page's own address with some of its query changed; None removes a parameter."""
+    query = {**request.args.to_dict(flat=False), **changes}
+    kept = {name: value for name, value in query.items() if value is not None}
+    names = g.get("url_names") or request.view_args or {}
+    return f"{url_for(request.endpoint or '', **names)}?{urlencode(kept, doseq=True)}".rstrip("?")
+
+
+def typed(name: str, default: object = "") -> object:
+    """What was in a field when its form was refused."""
+    if "typed" not in g:
+        g.typed = cookie.pop("typed") if "typed" in cookie else {}
+    return g.typed.get(name, "" if default is None else default)
+
+
+def _current_project(endpoint: str, values: dict[str, Any]) -> None:
+    """Within a project, `url_for` need not be told its name."""
+    if "project" in values or "project" not in g or endpoint not in current_app.view_functions:
+        return
+    if current_app.url_map.is_endpoint_expecting(endpoint, "project"):
+        values["project"] = g.project.name
