@@ -55,7 +55,7 @@ class Broker:
             return
         try:
             for _ in range(processes):
-                self._app.send_task(DRAIN_TASK, (lane.value,), queue=lane.value, ignore_result=True)
+                self._app.send_task(DRAIN_TASK, queue=lane.value, ignore_result=True)
         except Exception as error:  # Kombu passes on the errors of Redis and of sockets alike.
             logger.warning("the broker cannot be reached: %s", error)
 

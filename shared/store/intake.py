@@ -1,6 +1,5 @@
 """Accepting a batch. Once `accept` returns, its files are committed and cannot be lost."""
 
-import codecs
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import IO
@@ -10,6 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, OverloadedError
+from shared.formats.decoding import check_encoding, readable_name
 from shared.formats.reading import is_quick
 from shared.service import Service, active_model
 from shared.store import batches, blobs, queue
@@ -48,7 +48,8 @@ def accept(
     """Store named, seekable streams as a batch; or find the batch that has this key already."""
     if not project.search_only:
         active_model(project)
-    _check_encoding(encoding)
+    if encoding:
+        check_encoding(encoding)
     batch = Batch(
         project_id=project.id,
         owner_id=owner_id,
@@ -74,18 +75,10 @@ def accept(
 
 
 def _store(writer: blobs.BlobWriter, name: str, stream: IO[bytes]) -> batches.File:
-    # Neither database can hold a NUL or half a surrogate pair.
-    name = name.replace("\0", "").encode(errors="replace").decode() or "unnamed"
+    name = readable_name(name) or "unnamed"
     quick = is_quick(name, stream.read(HEAD_BYTES))
     stream.seek(0)
     return batches.File(name, writer.add(stream), quick)
-
-
-def _check_encoding(encoding: str | None) -> None:
-    try:
-        codecs.lookup(encoding or "utf-8")
-    except (LookupError, ValueError):
-        raise InputError(f"{encoding!r} is not a known encoding") from None
 
 
 def _sent_before(session: Session, batch: Batch, files: list[batches.File]) -> Batch:

@@ -6,11 +6,13 @@ import shutil
 import tarfile
 import tempfile
 import threading
+from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import xxhash
 import zstandard
+from sqlalchemy import select
 
 from shared.errors import UnavailableError
 from shared.store import blobs, models
@@ -121,8 +123,16 @@ class ModelFiles:
     def on_disk(self) -> list[str]:
         return sorted(path.name for path in self._root.glob("[!.]*"))
 
-    def forget(self, name: str) -> None:
-        shutil.rmtree(self._root / name, ignore_errors=True)
+    def tidy(self, abandoned_before: datetime) -> None:
+        """Drop the copies of deleted models, and folders whose builder died."""
+        copies = self.on_disk()
+        with self._database.read() as session:
+            kept = set(session.scalars(select(StoredModel.name)))
+        deleted = [self._root / name for name in copies if name not in kept]
+        cutoff = abandoned_before.timestamp()
+        abandoned = [path for path in self._root.glob(".new-*") if path.stat().st_mtime < cutoff]
+        for folder in deleted + abandoned:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def _fetch(self, stored: StoredModel, folder: Path) -> None:
         if folder.exists():
@@ -137,7 +147,7 @@ class ModelFiles:
                     unpack(archive, fresh)
                 if checksums(fresh) != stored.checksums:
                     raise tarfile.ReadError("a checksum differs")
-                self.forget(stored.name)
+                shutil.rmtree(folder, ignore_errors=True)
                 fresh.rename(folder)
         except (tarfile.TarError, zstandard.ZstdError) as error:
             raise UnavailableError(

@@ -1,0 +1,63 @@
+"""Runs on every worker host: frees expired leases, and wakes workers for work that waits."""
+
+import logging
+import os
+import socket
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+
+from shared.service import Service
+from shared.store import blobs, jobs, leases, monitoring, queue
+from shared.store.queue import Lane
+from shared.store.tables.base import now
+
+_TIDY_SECONDS = 600
+_ABANDONED_AFTER = timedelta(days=1)
+
+logger = logging.getLogger(__name__)
+
+
+class Sweeper:
+    def __init__(self, service: Service, processes: Mapping[Lane, int]) -> None:
+        self._service = service
+        self._processes = processes
+        self._name = f"{socket.gethostname()}:{os.getpid()}"
+        self._swept = self._steady_since = self._tidied = -float("inf")
+
+    def sweep(self) -> None:
+        service = self._service
+        with service.database.write() as session:
+            monitoring.report_alive(
+                session, self._name, self._processes, service.model_files.on_disk()
+            )
+            if self._holders_could_renew():
+                if freed := queue.free_expired(session):
+                    logger.warning("%d tasks lost their worker, and are queued again", freed)
+                jobs.free_expired(session)
+            waiting = {
+                lane: jobs.waiting(session)
+                if lane == Lane.TRAIN
+                else queue.waiting(session, lane, count)
+                for lane, count in self._processes.items()
+            }
+        for lane, count in waiting.items():
+            if count and (pending := service.broker.pending(lane)) is not None:
+                service.broker.wake(lane, count - pending)
+        if time.monotonic() - self._tidied > _TIDY_SECONDS:
+            self._tidy()
+
+    def _holders_could_renew(self) -> bool:
+        """After the database was away or blocked, living workers get a moment to say so."""
+        moment = time.monotonic()
+        if moment - self._swept > leases.LEASE_SECONDS / 2:
+            self._steady_since = moment
+        self._swept = moment
+        return moment - self._steady_since > leases.RENEWAL_SECONDS
+
+    def _tidy(self) -> None:
+        with self._service.database.write() as session:
+            blobs.drop_drafts(session, now() - _ABANDONED_AFTER)
+            monitoring.forget_old(session)
+        self._service.model_files.tidy(now() - _ABANDONED_AFTER)
+        self._tidied = time.monotonic()

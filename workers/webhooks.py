@@ -1,0 +1,112 @@
+"""Tells a project's webhook that a batch has finished, signed as Standard Webhooks describes."""
+
+import base64
+import hmac
+import logging
+import time
+from datetime import timedelta
+from urllib.parse import SplitResult
+
+import orjson
+import urllib3
+from sqlalchemy import select, update
+
+from shared.addresses import check_webhook_url, resolve
+from shared.errors import InputError
+from shared.service import Service
+from shared.store.tables.base import now
+from shared.store.tables.batches import Batch
+from shared.store.tables.projects import Project
+from shared.store.tables.work import Delivery
+
+RETRY_SECONDS = (15, 60, 300, 1_800, 7_200, 18_000, 36_000, 36_000)
+SECRET_PREFIX = "whsec_"
+_TIMEOUT = urllib3.Timeout(total=10)
+
+logger = logging.getLogger(__name__)
+
+
+def deliver_due(service: Service) -> None:
+    while claimed := _claim(service):
+        batch, project, delivery = claimed
+        error = None
+        if project.webhook_url and batch.finished_at:
+            error = _call(project, batch, allow_private=service.settings.private_webhooks)
+        if error:
+            logger.warning("the webhook failed: %s", error, extra={"batch": batch.id})
+        same = (Delivery.batch_id == batch.id, Delivery.attempts == delivery.attempts)
+        with service.database.write() as session:
+            outcome = {"error": error, "due_at": delivery.due_at if error else None}
+            session.execute(update(Delivery).where(*same).values(outcome))
+
+
+def signature(secret: str, message_id: str, timestamp: int, body: bytes) -> str:
+    key = base64.b64decode(secret.removeprefix(SECRET_PREFIX))
+    digest = hmac.digest(key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
+    return f"v1,{base64.b64encode(digest).decode()}"
+
+
+def _claim(service: Service) -> tuple[Batch, Project, Delivery] | None:
+    """The next try is booked before the call, so a host that dies in it loses nothing."""
+    due = select(Delivery).where(Delivery.due_at <= now()).limit(1)
+    with service.database.read() as session:
+        if not session.scalar(due):
+            return None
+    with service.database.write() as session:
+        if not (delivery := session.scalar(due.with_for_update(skip_locked=True))):
+            return None
+        waits = RETRY_SECONDS[delivery.attempts :]
+        delivery.due_at = now() + timedelta(seconds=waits[0]) if waits else None
+        delivery.attempts += 1
+        batch = session.get_one(Batch, delivery.batch_id)
+        return batch, session.get_one(Project, batch.project_id), delivery
+
+
+def _call(project: Project, batch: Batch, *, allow_private: bool) -> str | None:
+    """Why the call failed, if it did."""
+    counts = {"total": batch.total, "done": batch.done, "failed": batch.failed}
+    data = {"id": batch.id, "project": project.name, "state": batch.state, **counts}
+    body = orjson.dumps({"type": "batch.finished", "timestamp": batch.finished_at, "data": data})
+    message_id, timestamp = f"{batch.id}-{batch.finished_at:%Y%m%d%H%M%S%f}", int(time.time())
+    headers = {
+        "Content-Type": "application/json",
+        "User-Agent": "temos",
+        "webhook-id": message_id,
+        "webhook-timestamp": str(timestamp),
+        "webhook-signature": signature(project.webhook_secret or "", message_id, timestamp, body),
+    }
+    try:
+        url = check_webhook_url(project.webhook_url or "", allow_private=allow_private)
+        addresses = resolve(url.hostname or "", allow_private=allow_private)
+    except (InputError, OSError) as error:
+        return str(error)
+    for address in addresses:
+        try:
+            status = _post(url, address, headers, body)
+        except urllib3.exceptions.HTTPError as error:
+            cause = f"it could not be reached ({type(error).__name__})"
+        else:
+            return None if 200 <= status < 300 else f"it answered {status}"
+    return cause
+
+
+def _post(url: SplitResult, address: str, headers: dict[str, str], body: bytes) -> int:
+    pool = urllib3.HTTPConnectionPool(address, url.port or 80)
+    if url.scheme == "https":
+        pool = urllib3.HTTPSConnectionPool(address, url.port or 443, server_hostname=url.hostname)
+    target = url._replace(scheme="", netloc="", path=url.path or "/", fragment="").geturl()
+    headers = headers | {"Host": url.netloc.encode("idna").decode()}
+    with (
+        pool,
+        pool.urlopen(
+            "POST",
+            target,
+            body,
+            headers,
+            retries=False,
+            redirect=False,
+            timeout=_TIMEOUT,
+            preload_content=False,
+        ) as response,
+    ):
+        return response.status
