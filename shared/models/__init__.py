@@ -1,0 +1,1 @@
+"""Models: training them from a corpus, storing them, and indexing documents with them."""

@@ -1,0 +1,165 @@
+"""A trained model, and the one pipeline from documents to descriptors."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed, Suggestion
+from shared.errors import Reason
+from shared.models.assignment import assigned
+from shared.models.batch import Reader, Reading, batched
+from shared.models.folder import THESAURUS, load_part, read_manifest
+from shared.models.method import Scorer, method_named
+from shared.models.routes import Route, route_for, served_languages
+from shared.models.sparse import Arrays, Bounds, Ranking
+from shared.models.splits import text_marks
+from shared.thesaurus import Thesaurus
+
+
+class Model:
+    """Threads may share one, and processes share its memory-mapped arrays."""
+
+    def __init__(self, folder: Path) -> None:
+        manifest = read_manifest(folder)
+        self.folder = folder
+        self.id: str = manifest["id"]
+        self.language: str = manifest["language"]
+        self.report: dict[str, Any] = manifest["report"]
+        self.thesaurus = Thesaurus.from_bytes((folder / THESAURUS).read_bytes())
+        self.trained_languages: dict[str, int] = {
+            language: part["documents"] for language, part in self.report["languages"].items()
+        }
+        """The number of labelled documents in each language that has any."""
+        self._readings = manifest["readings"]
+        # Mapped now, so that the model goes on working if its folder is removed.
+        self._parts = {
+            name: load_part(folder, name)
+            for name in {path.name.partition(".")[0] for path in folder.glob("*.npy")}
+        }
+        self._routes: dict[str, Route] = {}
+        self._lock = threading.Lock()
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(folder)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """All the languages that it can index."""
+        return served_languages(self)
+
+    def part(self, name: str) -> Arrays:
+        """The arrays that were saved under that name; none if there is no such part."""
+        return self._parts.get(name, {})
+
+    def reader(self, language: str) -> Reader:
+        return Reader(language, Reading(**self._readings.get(language, {})))
+
+    def scorer(self, language: str) -> Scorer:
+        """The method as it was trained on that language's documents."""
+        method = method_named(self.report["method"])
+        return method.Scorer(self.part(language), self.thesaurus, self.reader(language))
+
+    def route(self, language: str) -> Route:
+        with self._lock:
+            if language not in self._routes:
+                self._routes[language] = route_for(self, language)
+            return self._routes[language]
+
+    def index(
+        self,
+        documents: Sequence[Document],
+        *,
+        limit: int = STORED_SUGGESTIONS,
+        precision: float | None = None,
+    ) -> list[Indexed | Failure]:
+        """One result a document, in order. With `precision`, assign as many as keep to it."""
+        results: dict[int, Indexed | Failure] = {}
+        places = defaultdict(list)
+        for place, language in enumerate(self.languages_of(documents)):
+            if failure := self._refusal(documents[place], language):
+                results[place] = failure
+            else:
+                places[language].append(place)
+        for language, group in places.items():
+            indexed = self._index([documents[place] for place in group], language, limit, precision)
+            results.update(zip(group, indexed, strict=True))
+        return [results[place] for place in range(len(documents))]
+
+    def languages_of(self, documents: Sequence[Document]) -> list[str]:
+        """As stated, else as detected, else the project's."""
+        return [document.language or self.language for document in documents]
+
+    def _refusal(self, document: Document, language: str) -> Failure | None:
+        if not any(text and not text.isspace() for text in (document.text, document.title)):
+            return Failure(document.id, Reason.EMPTY, f"{document.id}: the document has no text")
+        if language in self.languages:
+            return None
+        cause = (
+            f"{document.id}: the language is '{language}', which neither the corpus nor the "
+            f"thesaurus has; this model serves {', '.join(self.languages)}"
+        )
+        return Failure(document.id, Reason.UNSUPPORTED_LANGUAGE, cause, language)
+
+    def _index(
+        self, documents: list[Document], language: str, limit: int, precision: float | None
+    ) -> list[Indexed]:
+        route, reader = self.route(language), self.reader(language)
+        indexed = []
+        for run in batched(documents):
+            batch = reader.read(run)
+            found = self._suggestions(route.scorer.score(batch), limit, precision)
+            indexed += [
+                Indexed(document.id, language, title, suggestions, route.name)
+                for document, title, suggestions in zip(run, batch.titles, found, strict=True)
+            ]
+        return indexed
+
+    def _suggestions(
+        self, ranking: Ranking, limit: int, precision: float | None = None
+    ) -> list[list[Suggestion]]:
+        marks = np.zeros(ranking.scores.shape, np.bool_)
+        marks[:, :STORED_SUGGESTIONS] = assigned(ranking.scores[:, :STORED_SUGGESTIONS], precision)
+        rounded = ranking.scores[:, :limit].astype(np.float64).round(4)
+        rows = ranking.columns[:, :limit].tolist(), rounded.tolist(), marks[:, :limit].tolist()
+        uris = self.thesaurus.uris
+        return [
+            [
+                Suggestion(uris[position], score, mark)
+                for position, score, mark in zip(*row, strict=True)
+                if position >= 0
+            ]
+            for row in zip(*rows, strict=True)
+        ]
+
+    @cached_property
+    def _corpora(self) -> list[Arrays]:
+        return [self.part(f"corpus-{language}") for language in self.trained_languages]
+
+    @cached_property
+    def training_counts(self) -> Bounds:
+        """For each position of the thesaurus, how many labelled documents have it."""
+        counts = np.zeros(len(self.thesaurus), np.int64)
+        for corpus in self._corpora:
+            counts += corpus["counts"]
+        return counts
+
+    def has_seen(self, documents: Sequence[Document]) -> NDArray[np.bool_]:
+        """Whether each document's text was in the corpus."""
+        seen = np.concatenate([np.arange(0), *(corpus["marks"] for corpus in self._corpora)])
+        return np.isin(text_marks(documents), seen)
+
+    def held_out(self, documents: Sequence[Document]) -> list[list[Suggestion] | None]:
+        """For those that the report measured, the suggestions of a fit that had not seen them."""
+        found: dict[int, list[Suggestion]] = {}
+        for corpus in self._corpora:
+            ranking = Ranking(corpus["tested_descriptors"], corpus["tested_scores"])
+            suggestions = self._suggestions(ranking, STORED_SUGGESTIONS)
+            found.update(zip(corpus["tested_marks"].tolist(), suggestions, strict=True))
+        return [found.get(mark) for mark in text_marks(documents).tolist()]

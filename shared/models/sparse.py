@@ -1,0 +1,288 @@
+"""Sparse matrices, and the few products that scoring needs.
+
+SciPy has no product that keeps only each row's best columns, and takes long to import.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.compiled import kernel
+
+Array = NDArray[Any]
+Arrays = Mapping[str, Array]
+Bounds = NDArray[np.int64]
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+
+class Ranking(NamedTuple):
+    """The best columns of each row, best first. Short rows end in column -1 with score 0."""
+
+    columns: Ints
+    scores: Floats
+
+    def rows(self, width: int) -> "Rows":
+        present = self.columns >= 0
+        return Rows(
+            bounds_of(present.sum(axis=1)), self.columns[present], self.scores[present], width
+        )
+
+
+def bounds_of(lengths: Array | Sequence[int]) -> Bounds:
+    """Where consecutive runs of those lengths start, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def spans(starts: Array, lengths: Array) -> Bounds:
+    """All positions of the runs that have those starts and lengths."""
+    bounds = bounds_of(lengths)
+    positions: Bounds = np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+    return positions
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """A matrix in compressed rows. A row's columns are in no particular order."""
+
+    bounds: Bounds
+    columns: Array
+    values: Array
+    width: int
+
+    @classmethod
+    def of_sets(cls, sets: Sequence[Sequence[int]], width: int) -> Self:
+        columns = np.array([column for row in sets for column in row], np.int32)
+        bounds = bounds_of([len(row) for row in sets])
+        return cls(bounds, columns, np.ones(len(columns), np.float32), width)
+
+    @classmethod
+    def stack(cls, parts: Sequence["Rows"]) -> Self:
+        return cls(
+            bounds_of(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.columns for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            parts[0].width,
+        )
+
+    @classmethod
+    def load(cls, arrays: Arrays, name: str) -> Self:
+        parts = (arrays[f"{name}_{part}"] for part in ("bounds", "columns", "values"))
+        return cls(*parts, width=int(arrays[f"{name}_width"][0]))  # type: ignore[misc]
+
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {
+            f"{name}_bounds": self.bounds,
+            f"{name}_columns": self.columns,
+            f"{name}_values": self.values,
+            f"{name}_width": np.array([self.width]),
+        }
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @property
+    def lengths(self) -> Bounds:
+        return np.diff(self.bounds)
+
+    @property
+    def owners(self) -> Ints:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def row(self, number: int) -> tuple[Array, Array]:
+        start, end = self.bounds[number : number + 2]
+        return self.columns[start:end], self.values[start:end]
+
+    def with_values(self, values: Array) -> "Rows":
+        return Rows(self.bounds, self.columns, values.astype(np.float32, copy=False), self.width)
+
+    def take(self, numbers: Array) -> "Rows":
+        lengths = self.lengths[numbers]
+        entries = spans(self.bounds[numbers], lengths)
+        return Rows(bounds_of(lengths), self.columns[entries], self.values[entries], self.width)
+
+    def where(self, keep: NDArray[np.bool_]) -> "Rows":
+        """The same rows, with only the marked entries."""
+        kept = np.flatnonzero(keep)
+        bounds = np.searchsorted(kept, self.bounds)
+        return Rows(bounds, self.columns[kept], self.values[kept], self.width)
+
+    def unit(self) -> "Rows":
+        """Each row scaled to length 1."""
+        owners = self.owners
+        squares = np.bincount(owners, self.values**2, len(self))
+        return self.with_values(self.values / np.sqrt(squares + 1e-20)[owners])
+
+    def transposed(self) -> "Rows":
+        bounds = np.zeros(self.width + 1, np.int64)
+        columns, values = np.empty_like(self.columns), np.empty_like(self.values)
+        _transpose(self.bounds, self.columns, self.values, bounds, columns, values)
+        return Rows(bounds, columns, values, len(self))
+
+    def heaviest(self, limit: int) -> "Rows":
+        """At most `limit` entries of each row."""
+        bounds = bounds_of(np.minimum(self.lengths, limit))
+        columns, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
+        scratch = np.empty(self.lengths.max(initial=0), np.int64)
+        _heaviest(self.bounds, self.columns, self.values, bounds, columns, values, scratch)
+        return Rows(bounds, columns, values, self.width)
+
+    def best(self, other: "Rows", limit: int) -> Ranking:
+        """The largest entries in each row of the product with `other`; all must be positive."""
+        columns = np.full((len(self), limit), -1, np.int32)
+        scores = np.zeros(columns.shape, np.float32)
+        sums, touched = np.zeros(other.width, np.float32), np.empty(other.width + 1, np.int32)
+        scratch = np.empty(other.width + 1, np.int64)
+        _best(*self._parts, *other._parts, columns, scores, sums, touched, scratch)
+        return Ranking(columns, scores)
+
+    def product_at(self, other: "Rows", columns: Ints) -> Floats:
+        """The product with `other` at each row's given columns; 0 at column -1."""
+        scores = np.zeros(columns.shape, np.float32)
+        sums = np.zeros(other.width + 1, np.float32)
+        _product_at(*self._parts, *other._parts, np.ascontiguousarray(columns), scores, sums)
+        return scores
+
+    def at(self, columns: Ints) -> Floats:
+        """Each row's values at its given columns; 0 where it has none."""
+        every = np.arange(self.width + 1)
+        ones = np.ones(self.width, np.float32)
+        return self.product_at(Rows(every, every[:-1].astype(np.int32), ones, self.width), columns)
+
+    @property
+    def _parts(self) -> tuple[Bounds, Array, Array]:
+        return self.bounds, self.columns, self.values
+
+
+@kernel
+def _transpose(
+    bounds: Bounds, columns: Array, values: Array, starts: Bounds, rows: Array, moved: Array
+) -> None:
+    for column in columns:
+        starts[column] += 1
+    for column in range(1, len(starts)):
+        starts[column] += starts[column - 1]
+    for row in range(len(bounds) - 2, -1, -1):
+        for entry in range(bounds[row], bounds[row + 1]):
+            column = columns[entry]
+            starts[column] -= 1
+            rows[starts[column]] = row
+            moved[starts[column]] = values[entry]
+
+
+@kernel
+def select(keys: Bounds, count: int, limit: int) -> None:
+    """Move the `limit` largest of the first `count` keys, all different, to the front."""
+    low, high = 0, count
+    while low < limit < high:
+        middle = (low + high) >> 1
+        pivot = keys[middle]
+        keys[middle] = keys[high - 1]
+        split = low
+        # Without a branch, which the processor would mispredict half the time.
+        for place in range(low, high - 1):
+            key = keys[place]
+            keys[place] = keys[split]
+            keys[split] = key
+            split += key > pivot
+        keys[high - 1] = keys[split]
+        keys[split] = pivot
+        if split < limit:
+            low = split + 1
+        else:
+            high = split
+
+
+@kernel
+def sort_key(value: float, number: int) -> int:
+    """An integer that orders by a positive value, then by a number kept in its low half."""
+    return (int(np.float32(value).view(np.int32)) << 32) | number
+
+
+@kernel
+def _heaviest(
+    bounds: Bounds,
+    columns: Ints,
+    values: Floats,
+    kept_bounds: Bounds,
+    kept_columns: Ints,
+    kept_values: Floats,
+    keys: Bounds,
+) -> None:
+    for row in range(len(bounds) - 1):
+        start, count = bounds[row], bounds[row + 1] - bounds[row]
+        limit = kept_bounds[row + 1] - kept_bounds[row]
+        for place in range(count):
+            keys[place] = sort_key(values[start + place], place)
+        select(keys, count, limit)
+        for place in range(limit):
+            entry = start + (keys[place] & 0xFFFFFFFF)
+            kept_columns[kept_bounds[row] + place] = columns[entry]
+            kept_values[kept_bounds[row] + place] = values[entry]
+
+
+@kernel
+def _best(
+    bounds: Bounds,
+    columns: Ints,
+    values: Floats,
+    other_bounds: Bounds,
+    other_columns: Ints,
+    other_values: Floats,
+    best: Ints,
+    scores: Floats,
+    sums: Floats,
+    touched: Ints,
+    keys: Bounds,
+) -> None:
+    for row in range(len(bounds) - 1):
+        count = np.int64(0)
+        for entry in range(bounds[row], bounds[row + 1]):
+            inner, value = columns[entry], values[entry]
+            # Unsigned indices spare the check for negative ones.
+            for other in range(np.uint64(other_bounds[inner]), np.uint64(other_bounds[inner + 1])):
+                column = np.uint32(other_columns[other])
+                touched[count] = column
+                count += sums[column] == 0
+                sums[column] += max(value * other_values[other], np.float32(1e-30))
+        for place in range(count):
+            keys[place] = sort_key(sums[touched[place]], np.int64(touched[place]))
+        limit = min(count, best.shape[1])
+        select(keys, count, limit)
+        for place in range(limit):
+            rank = 0
+            for rival in range(limit):
+                rank += keys[rival] > keys[place]
+            best[row, rank] = keys[place] & 0xFFFFFFFF
+            scores[row, rank] = sums[best[row, rank]]
+        for place in range(count):
+            sums[touched[place]] = 0
+
+
+@kernel
+def _product_at(
+    bounds: Bounds,
+    columns: Ints,
+    values: Floats,
+    other_bounds: Bounds,
+    other_columns: Array,
+    other_values: Array,
+    wanted: Ints,
+    scores: Floats,
+    sums: Floats,
+) -> None:
+    for row in range(len(bounds) - 1):
+        for column in wanted[row]:
+            sums[column] = 0
+        for entry in range(bounds[row], bounds[row + 1]):
+            inner, value = columns[entry], values[entry]
+            for other in range(np.uint64(other_bounds[inner]), np.uint64(other_bounds[inner + 1])):
+                sums[np.uint32(other_columns[other])] += value * np.float32(other_values[other])
+        for place in range(wanted.shape[1]):
+            scores[row, place] = sums[wanted[row, place]]

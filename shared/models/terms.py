@@ -1,0 +1,140 @@
+"""Counting a batch's terms: words, and pairs of neighbouring words, in the title and the body."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.compiled import kernel
+from shared.language.analyzer import BREAK, Tokens
+from shared.models.batch import Batch, WordTerms
+from shared.models.sparse import Array, Bounds, Floats, Ints, bounds_of, spans
+
+Keys = NDArray[np.uint64]
+
+# A term's key is its hash, with its field in the two lowest bits.
+FIELD_MASK = np.uint64(3)
+BODY, TITLE, GRAM = np.uint64(0), np.uint64(1), np.uint64(2)
+GRAM_LENGTH = 5
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Counts(NamedTuple):
+    """Each document's distinct terms, with their weighted counts."""
+
+    bounds: Bounds
+    keys: Keys
+    counts: Floats
+
+
+def pair_hash(first: Keys, second: Keys) -> Keys:
+    """Ignores order, so that "export of wine" is "wine exports", and so are their translations."""
+    return first + second
+
+
+def field_keys(hashes: Keys, field: np.uint64) -> Keys:
+    return ((hashes + _MIX * np.array([field])) & ~FIELD_MASK) | field
+
+
+def word_terms(batch: Batch) -> WordTerms:
+    """What each word of the batch stands for: its translations, or else its own term."""
+    if batch.translations is not None:
+        return batch.translations
+    hashes = batch.tokens.hashes[batch.tokens.first_tokens]
+    return WordTerms(np.arange(len(hashes) + 1), hashes, np.ones(len(hashes), np.float32))
+
+
+def count_terms(batch: Batch, grams: bool) -> Counts:
+    """With `grams`, also pieces of words, which short texts need to find anything in common."""
+    tokens, terms = batch.tokens, word_terms(batch)
+    pieces = character_grams(tokens) if grams else _no_terms(len(tokens.first_tokens))
+    widths = np.diff(terms.bounds)
+    most = 2 * widths * (1 + widths.max(initial=0)) + np.diff(pieces.bounds)
+    counted = np.flatnonzero(tokens.content & (batch.weights > 0))
+    words = tokens.word_ids[counted]
+    bounds = np.searchsorted(counted, tokens.bounds)
+    rooms = np.diff(bounds_of(most[words])[bounds])
+    keys, counts = np.empty(rooms.sum(), np.uint64), np.empty(rooms.sum(), np.float32)
+    slots = np.zeros(4 << int(rooms.max(initial=0)).bit_length(), np.int64)
+    ends = np.zeros_like(bounds)
+    _count(
+        (bounds, counted, words, tokens.flags, batch.weights, batch.title_ends),
+        tuple(terms),  # type: ignore[arg-type]
+        (pieces.bounds, field_keys(pieces.hashes, GRAM)),
+        (slots, ends, keys, counts),
+    )
+    return Counts(ends, keys[: ends[-1]].copy(), counts[: ends[-1]].copy())
+
+
+def character_grams(tokens: Tokens) -> WordTerms:
+    """Each word's runs of five characters, with a space on either side of the word."""
+    padded = [f" {word} " for word in tokens.words]
+    lengths = np.array([len(word) for word in padded], np.int64)
+    letters = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
+    counts = np.maximum(lengths - GRAM_LENGTH + 1, 0)
+    starts = spans(bounds_of(lengths)[:-1], counts)
+    hashes = np.zeros(len(starts), np.uint64)
+    for offset in range(GRAM_LENGTH):
+        hashes = (hashes ^ (hashes >> np.uint64(29)) ^ letters[starts + offset]) * _MIX
+    return WordTerms(bounds_of(counts), hashes, np.ones(len(hashes), np.float32))
+
+
+def _no_terms(words: int) -> WordTerms:
+    return WordTerms(np.zeros(words + 1, np.int64), np.empty(0, np.uint64), np.empty(0, np.float32))
+
+
+@kernel
+def _count(
+    text: tuple[Bounds, Bounds, Ints, Array, Floats, Bounds],
+    terms: tuple[Bounds, Keys, Floats],
+    grams: tuple[Bounds, Keys],
+    output: tuple[Bounds, Bounds, Keys, Floats],
+) -> None:
+    bounds, counted, words, flags, weights, title_ends = text
+    term_bounds, hashes, shares = terms
+    gram_bounds, gram_keys = grams
+    slots, ends, keys, counts = output
+    for document in range(len(bounds) - 1):
+        # First list every occurrence.
+        first = size = ends[document]
+        for place in range(bounds[document], bounds[document + 1]):
+            token, word, listed = counted[place], words[place], size
+            joined = place > bounds[document]
+            if joined:
+                for between in range(counted[place - 1] + 1, token + 1):
+                    joined &= flags[between] & BREAK == 0
+            for term in range(term_bounds[word], term_bounds[word + 1]):
+                keys[size], counts[size] = hashes[term], weights[token] * shares[term]
+                size += 1
+                if joined:
+                    before = words[place - 1]
+                    for other in range(term_bounds[before], term_bounds[before + 1]):
+                        keys[size] = hashes[term] + hashes[other]
+                        counts[size] = weights[token] * shares[term] * shares[other]
+                        size += 1
+            for entry in range(listed, size):
+                if token < title_ends[document]:
+                    keys[size] = ((keys[entry] + _MIX) & ~FIELD_MASK) | TITLE
+                    counts[size] = counts[entry] / weights[token]
+                    size += 1
+                keys[entry] &= ~FIELD_MASK
+            for gram in range(gram_bounds[word], gram_bounds[word + 1]):
+                keys[size], counts[size] = gram_keys[gram], weights[token]
+                size += 1
+
+        # Then merge equal keys. A slot holds an entry's place plus 1, so that the slots of
+        # earlier documents, being too small, count as free.
+        mask, distinct = 1, first
+        while mask < 2 * (size - first):
+            mask = 2 * mask + 1
+        for entry in range(first, size):
+            slot = np.int64(keys[entry] >> np.uint64(32)) & mask
+            while slots[slot] > first and keys[slots[slot] - 1] != keys[entry]:
+                slot = (slot + 1) & mask
+            if slots[slot] > first:
+                counts[slots[slot] - 1] += counts[entry]
+            else:
+                keys[distinct], counts[distinct] = keys[entry], counts[entry]
+                distinct += 1
+                slots[slot] = distinct
+        ends[document + 1] = distinct
