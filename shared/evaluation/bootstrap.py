@@ -1,6 +1,6 @@
 """Whether two models differ by more than the choice of test documents explains."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +43,13 @@ MEASURES = {
 }
 
 
-def paired_bootstrap(first: Rankings, second: Rankings) -> dict[str, Difference]:
+def paired_bootstrap(
+    first: Rankings,
+    second: Rankings,
+    measures: Mapping[str, Callable[[Rankings], Ratio]] = MEASURES,
+) -> dict[str, Difference]:
     """Both rankings are of the same documents in the same order, and there is at least one."""
-    parts = np.array([[ratio(first), ratio(second)] for ratio in MEASURES.values()])
+    parts = np.array([[ratio(first), ratio(second)] for ratio in measures.values()])
 
     def measured(weights: Values) -> Values:
         totals = parts @ weights
@@ -57,7 +61,7 @@ def paired_bootstrap(first: Rankings, second: Rankings) -> dict[str, Difference]
     gaps, observed = samples[..., 0] - samples[..., 1], measured(np.ones(count))
     return {
         name: _difference(name, observed[number], gaps[:, number])
-        for number, name in enumerate(MEASURES)
+        for number, name in enumerate(measures)
     }
 
 
