@@ -9,6 +9,7 @@ from sqlalchemy import Select, exists, false, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from shared.documents import Suggestion
+from shared.store.paging import Page, Window, paged
 from shared.store.tables.batches import Result, StoredDocument
 from shared.store.tables.projects import Project
 from shared.store.tables.reviews import Review
@@ -56,20 +57,18 @@ def state_of(project: Project, result: Result, review: Review | None) -> State:
     return State.ACCEPTED if target and (result.weakest or 0) >= target else State.WAITING
 
 
-def page(
-    session: Session, project: Project, selection: Selection, *, offset: int, limit: int
-) -> list[Entry]:
-    ids = session.scalars(_ids(project, selection).offset(offset).limit(limit)).all()
+def page(session: Session, project: Project, selection: Selection, window: Window) -> Page[Entry]:
+    ids = paged(session, _ids(project, selection), window)
     query = (
         select(Result.document_id, StoredDocument.name, Result.title, Result.batch_id)
         .add_columns(Result.language, Result.certainty, Result.suggestions)
         .add_columns(Review.descriptors, Review.author, Review.saved_at)
         .join(StoredDocument)
         .outerjoin(Review, Review.document_id == Result.document_id)
-        .where(Result.document_id.in_(ids))
+        .where(Result.document_id.in_(ids.items))
     )
     entries = {row.document_id: Entry(*row) for row in session.execute(query)}
-    return [entries[document_id] for document_id in ids if document_id in entries]
+    return Page([entries[each] for each in ids if each in entries], window, ids.has_next)
 
 
 def count(session: Session, project: Project, selection: Selection) -> int:

@@ -176,6 +176,11 @@ class Thesaurus:
         return found[0] if len(found) == 1 else None
 
     def resolve_all(self, spelling: str, language: str | None = None) -> list[str]:
-        """As `resolve`, but a concept that was split gives all its replacements."""
+        """As `resolve`, but a split concept gives all its replacements, and a list its members."""
         uri = spelling if spelling in self else self._spellings.find(spelling, language)
-        return self.replacements(uri) if uri else []
+        if uri:
+            return self.replacements(uri)
+        # Labels may hold commas, so only the thesaurus can tell a list from a label.
+        parts = [part for part in spelling.split(",") if part.strip()] if "," in spelling else []
+        found = [self.resolve_all(part, language) for part in parts]
+        return list(dict.fromkeys(uri for uris in found for uri in uris)) if all(found) else []

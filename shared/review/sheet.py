@@ -1,0 +1,150 @@
+"""A document's review as an indexer opens it and hands it in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from shared.documents import Suggestion
+from shared.errors import ConflictError, InputError
+from shared.review.verdicts import REPLACING, Judgement, Verdict
+from shared.store import documents, review_queue, reviews
+from shared.store.review_queue import State
+from shared.store.tables.batches import Result, StoredDocument
+from shared.store.tables.projects import Project
+from shared.store.tables.reviews import Review, ReviewVersion
+from shared.thesaurus import Thesaurus
+
+RUNNERS_UP = 5
+MAX_JUDGEMENTS = 200
+MAX_COMMENT = 10_000
+
+
+@dataclass(slots=True)
+class Line:
+    """One descriptor on the sheet."""
+
+    uri: str
+    score: float | None = None
+    """None if the present model does not suggest it."""
+    assigned: bool = False
+    accepted: bool = False
+    """It reaches the project's precision target."""
+    verdict: Verdict | None = None
+    instead: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    document: StoredDocument
+    result: Result
+    state: State
+    lines: list[Line]
+    history: Sequence[ReviewVersion]
+    """The newest version first."""
+
+    @property
+    def version(self) -> int:
+        return self.history[0].version if self.history else 0
+
+    @property
+    def comment(self) -> str:
+        return self.history[0].comment if self.history else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    version: int
+    """The version that the reviewer started from; 0 for none."""
+    judgements: Sequence[Judgement]
+    comment: str
+    finished: bool
+
+
+def open_sheet(session: Session, project: Project, thesaurus: Thesaurus, document_id: int) -> Sheet:
+    document, result = documents.get(session, document_id)
+    if result is None:
+        raise ConflictError("the document is not indexed yet")
+    if result.reason:
+        raise ConflictError(f"the document failed, so there is nothing to review: {result.message}")
+    history = reviews.history(session, document_id)
+    judgements = reviews.judgements_of(history[0]) if history else []
+    state = review_queue.state_of(project, result, session.get(Review, document_id))
+    lines = _lines(thesaurus, result.suggestions, judgements, review_queue.accepted_from(project))
+    return Sheet(document, result, state, lines, history)
+
+
+def _lines(
+    thesaurus: Thesaurus,
+    suggestions: Sequence[Suggestion],
+    judgements: Sequence[Judgement],
+    target: float | None,
+) -> list[Line]:
+    """The assigned suggestions, the next best, and whatever has a verdict."""
+    suggested: dict[str, Line] = {}
+    for uri, score, assigned in suggestions:
+        accepted = assigned and target is not None and score >= target
+        # The result may come from before the thesaurus's present release.
+        for current in thesaurus.replacements(uri):
+            suggested.setdefault(current, Line(current, score, assigned, accepted))
+    shown = sum(line.assigned for line in suggested.values()) + RUNNERS_UP
+    lines = dict(list(suggested.items())[:shown])
+    for uri, verdict, instead, _ in judgements:
+        line = lines.setdefault(uri, suggested.get(uri) or Line(uri))
+        line.verdict, line.instead = verdict, instead
+    return list(lines.values())
+
+
+def hand_in(
+    session: Session,
+    project: Project,
+    thesaurus: Thesaurus,
+    document_id: int,
+    submission: Submission,
+    author: str,
+) -> None:
+    """Save a new version, unless someone else has saved one since the reviewer's."""
+    if len(submission.judgements) > MAX_JUDGEMENTS:
+        raise InputError(f"a review holds at most {MAX_JUDGEMENTS} descriptors")
+    if len(submission.comment) > MAX_COMMENT:
+        raise InputError(f"a comment holds at most {MAX_COMMENT:,} characters")
+    reviews.lock(session, document_id, submission.version)
+    sheet = open_sheet(session, project, thesaurus, document_id)
+    judgements = _checked(thesaurus, sheet, submission.judgements)
+    open_lines = [line for line in sheet.lines if line.assigned and line.uri not in judgements]
+    if submission.finished and open_lines:
+        labels = "; ".join(thesaurus.label(line.uri, project.language) for line in open_lines)
+        raise InputError(f"the review cannot be finished without a verdict on: {labels}")
+    version = ReviewVersion(
+        author=author,
+        finished=submission.finished,
+        judgements=[tuple(judgement) for judgement in judgements.values()],
+        comment=submission.comment.replace("\0", "").encode(errors="replace").decode().strip(),
+    )
+    reviews.save(session, sheet.document, sheet.result.language or project.language, version)
+
+
+def _checked(
+    thesaurus: Thesaurus, sheet: Sheet, judgements: Sequence[Judgement]
+) -> dict[str, Judgement]:
+    """With URIs for any spelling, and each marked as the model's or not."""
+    earlier = reviews.judgements_of(sheet.history[0]) if sheet.history else []
+    assigned = {line.uri: line.assigned for line in sheet.lines}
+    assigned |= {judgement.uri: judgement.assigned for judgement in earlier}
+    # A descriptor that a release has dropped may keep its verdict.
+    known = {*assigned, *(judgement.instead for judgement in earlier)}
+
+    def descriptor(spelling: str) -> str:
+        if uri := spelling if spelling in known else thesaurus.resolve(spelling):
+            return uri
+        raise InputError(f"{spelling[:100]!r} is not a descriptor of the thesaurus")
+
+    checked: dict[str, Judgement] = {}
+    for spelling, verdict, picked, _ in judgements:
+        uri, instead = descriptor(spelling), descriptor(picked) if picked else None
+        if uri in checked:
+            raise InputError(f"{uri} has two verdicts")
+        if instead and (verdict not in REPLACING or instead == uri):
+            raise InputError(f"{uri}: only `broader` and `narrower` take another term instead")
+        checked[uri] = Judgement(uri, verdict, instead, assigned.get(uri, False))
+    return checked

@@ -1,0 +1,143 @@
+"""Statements from Turtle, N-Triples, RDF/XML or JSON-LD, with the line of any fault."""
+
+import io
+import json
+import re
+from collections import deque
+from collections.abc import Iterator
+from typing import IO, cast
+from xml.parsers import expat
+
+import orjson
+from pyoxigraph import Quad, RdfFormat, parse
+
+from shared.errors import InputError
+
+MAX_CHARACTERS = 2**31
+MAX_JSON_CHARACTERS = 2**28
+MAX_JSON_DEPTH = 100
+MAX_ENTITY = 2_000
+
+_BASE = "local:/thesaurus"
+_DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
+_ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_XML = re.compile(r"\s*<(\?|!|[\w:.-]+\s|(\w+:)?RDF>)")
+_JSON = re.compile(r"\s*(\[\s*)?\{")
+
+
+class _Text(io.TextIOBase):
+    """A file's text from its start, without any XML declaration, which may name an encoding."""
+
+    def __init__(self, name: str, stream: IO[bytes], *, by_line: bool = False) -> None:
+        stream.seek(0)
+        head = stream.read(4096)
+        stream.seek(0)
+        declared = _ENCODING.match(head)
+        encoding = declared[1].decode() if declared else json.detect_encoding(head)
+        try:
+            self._text = io.TextIOWrapper(stream, encoding)
+        except LookupError:
+            raise InputError(f"{encoding} is not a known encoding", file=name, line=1) from None
+        self.head = head.decode(encoding, "ignore")
+        self.line, self._name, self._size, self._by_line = 1, name, 0, by_line
+        declaration = _DECLARATION.match(self.head.replace("\r\n", "\n"))
+        self._skip = declaration.end() if declaration else 0
+
+    def read(self, size: int | None = -1, /) -> str:
+        try:
+            self.line += self._text.read(self._skip).count("\n")
+            self._skip = 0
+            text = (self._text.readline if self._by_line else self._text.read)(size or -1)
+        except UnicodeError as error:
+            before = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
+            line = self.line + before.count(b"\n")
+            cause = "this is not UTF-8 text: save the file as UTF-8"
+            raise InputError(cause, file=self._name, line=line) from error
+        self._size += len(text)
+        if self._size > MAX_CHARACTERS:
+            raise InputError(f"it is larger than {MAX_CHARACTERS >> 30} GiB", file=self._name)
+        self.line += text.count("\n")
+        return text
+
+    def close(self) -> None:
+        """Leaves the file open."""
+        if hasattr(self, "_text") and not self.closed:
+            self._text.detach()
+        super().close()
+
+
+def quads(name: str, stream: IO[bytes]) -> Iterator[Quad]:
+    """The content decides the syntax, as `.rdf` and `.xml` are used for all of them."""
+    with _Text(name, stream) as text:
+        syntax = RdfFormat.TURTLE
+        if _JSON.match(text.head):
+            syntax = RdfFormat.JSON_LD
+            _check_json(name, text)
+        elif _XML.match(text.head):
+            syntax = RdfFormat.RDF_XML
+            _check_xml(name, text)
+    try:
+        with _Text(name, stream) as text:
+            yield from parse(cast(IO[str], text), syntax, base_iri=_BASE)
+    except SyntaxError as error:
+        line = error.lineno or _line_of_fault(name, stream, syntax)
+        raise InputError(_cause(error, syntax), file=name, line=line) from error
+    except MemoryError as error:
+        raise InputError("one of its terms is megabytes long", file=name) from error
+
+
+def _cause(error: SyntaxError, syntax: RdfFormat) -> str:
+    if "remote contexts" in error.msg:
+        return "its @context is in another file, which temos does not fetch: put it in this one"
+    cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)
+    return f"this is not valid {syntax.name}: {cause[:200]}"
+
+
+def _line_of_fault(name: str, stream: IO[bytes], syntax: RdfFormat) -> int:
+    """The RDF/XML parser names no line, so feed it line by line and see where it stops."""
+    with _Text(name, stream, by_line=True) as text:
+        try:
+            deque(parse(cast(IO[str], text), syntax, base_iri=_BASE), maxlen=0)
+        except SyntaxError:
+            return max(text.line - 1, 1)
+    return text.line
+
+
+def _check_json(name: str, text: _Text) -> None:
+    """The JSON-LD parser holds the whole file in memory, and deep nesting overflows its stack."""
+    content = text.read(MAX_JSON_CHARACTERS + 1)
+    if len(content) > MAX_JSON_CHARACTERS:
+        cause = f"JSON-LD is read up to {MAX_JSON_CHARACTERS >> 20} MiB: use Turtle or RDF/XML"
+        raise InputError(cause, file=name)
+    try:
+        level = [orjson.loads(content)]
+    except orjson.JSONDecodeError as error:
+        cause = f"this is not valid JSON: {error.msg}"
+        raise InputError(cause, file=name, line=error.lineno) from error
+    for _ in range(MAX_JSON_DEPTH):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise InputError(f"it is nested more than {MAX_JSON_DEPTH} deep", file=name)
+
+
+def _check_xml(name: str, text: _Text) -> None:
+    """The RDF/XML parser takes a download that broke off for whole, and expands any entity."""
+    parser = expat.ParserCreate()
+    sizes: dict[str, int] = {}
+
+    def declare(entity: str, _parameter: bool, value: str | None, *_others: object) -> None:
+        inner = sum(sizes.get(used, 0) for used in re.findall(r"&([^;]+);", value or ""))
+        sizes[entity] = len(value or "") + inner
+        if sizes[entity] > MAX_ENTITY:
+            cause = f"the entity {entity} is longer than {MAX_ENTITY:,} characters"
+            raise InputError(cause, file=name, line=parser.CurrentLineNumber)
+
+    parser.EntityDeclHandler = declare
+    try:
+        while piece := text.read(2**20):
+            parser.Parse(piece)
+        parser.Parse("", True)
+    except expat.ExpatError as error:
+        cause = expat.ErrorString(error.code).replace("no element found", "the file ends too soon")
+        raise InputError(f"this is not valid XML: {cause}", file=name, line=error.lineno) from error
