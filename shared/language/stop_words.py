@@ -9,8 +9,14 @@ _LISTS = Path(__file__).parent / "data" / "stop_words"
 
 
 @cache
+def listed_languages() -> tuple[str, ...]:
+    """The languages that have a general stop list."""
+    return tuple(sorted(path.stem for path in _LISTS.glob("*.txt")))
+
+
+@cache
 def general_stop_words(language: str) -> frozenset[str]:
     """The function words of a language; none if temos has no list for it."""
-    lists = {path.stem: path for path in _LISTS.iterdir()}
-    words = lists[language].read_text("utf-8").split() if language in lists else []
-    return frozenset(map(normalize, words))
+    if language not in listed_languages():
+        return frozenset()
+    return frozenset(map(normalize, (_LISTS / f"{language}.txt").read_text("utf-8").split()))

@@ -1,0 +1,144 @@
+"""Cuts a document into title, preamble, articles and the rest, by markup or key phrases."""
+
+from collections.abc import Sequence
+
+from shared.documents import Document, Section, SectionKind
+from shared.segmentation.articles import own_headings
+from shared.segmentation.phrases import Match, Phrases, find_phrases
+from shared.segmentation.titles import find_title, with_line_feeds
+
+_OPERATIVE_KINDS = (SectionKind.OPERATIVE, SectionKind.CHAPTER, SectionKind.ARTICLE)
+_LONGEST_HEADER = 3000
+_LONGEST_ABSTRACT = 3000
+_LONGEST_CHAPTER_NAME = 300
+
+
+def segment(
+    document: Document, language: str, phrases: Phrases | None = None
+) -> tuple[Section, ...]:
+    """The document's sections in order, none overlapping another; there may be gaps.
+
+    The first `title` section is the title proper. `phrases` adds to the general key phrases.
+    """
+    if any(section.kind is not SectionKind.TITLE for section in document.sections):
+        return document.sections
+    text = with_line_feeds(document.text)
+    sections = _spans(text, _openings(text, find_phrases(text, language, phrases)))
+    front_end = sections[0].start if sections else len(text)
+    marked = document.sections[0] if document.sections else None
+    title = marked or find_title(text[:front_end])
+    if title is None:
+        return tuple(sections)
+    sections = [section for section in sections if section.start >= title.end]
+    if sections and sections[0].kind is SectionKind.PREAMBLE:
+        # What stands between the title and the preamble repeats or completes the title.
+        rest = text[title.end : sections[0].start]
+        if rest.strip() and len(rest) < _LONGEST_HEADER:
+            start = sections[0].start - len(rest.lstrip())
+            sections.insert(0, Section(SectionKind.TITLE, start, start + len(rest.strip())))
+    return (title, *sections)
+
+
+def outline(sections: Sequence[Section]) -> list[Section]:
+    """The same sections, but with one `operative` that spans its chapters and articles."""
+    parts = [section for section in sections if section.kind in _OPERATIVE_KINDS]
+    if all(part.kind is SectionKind.CHAPTER for part in parts):
+        return list(sections)
+    whole = Section(SectionKind.OPERATIVE, parts[0].start, max(part.end for part in parts))
+    others = [section for section in sections if section.kind is not SectionKind.OPERATIVE]
+    return sorted([whole, *others], key=lambda section: (section.start, -section.end))
+
+
+def _openings(text: str, matches: list[Match]) -> list[Match]:
+    """The phrases that really open a section, given the order in which an act has its parts."""
+    start = _body_start(matches)
+    front, rest = matches[:start], matches[start:]
+    end = _body_end(rest)
+    body, back = rest[:end], rest[end:]
+    openings = [
+        *_first(front, SectionKind.ABSTRACT),
+        *(_with_author(text, match) for match in _first(front, SectionKind.PREAMBLE)),
+        *_first(body[:1], SectionKind.OPERATIVE),
+        *own_headings(text, body),
+        *_first(back[:1], SectionKind.CLOSING),
+        *(match for match in back if match.kind is SectionKind.APPENDIX),
+    ]
+    return sorted(openings, key=lambda match: match.start)
+
+
+def _first(matches: Sequence[Match], kind: SectionKind) -> list[Match]:
+    return [match for match in matches if match.kind is kind][:1]
+
+
+def _body_start(matches: Sequence[Match]) -> int:
+    """At the enacting formula, or else at the first heading.
+
+    Headings before a preamble and its formula are a table of contents.
+    """
+    first_heading = None
+    in_preamble = False
+    for at, (kind, *_) in enumerate(matches):
+        if kind is SectionKind.OPERATIVE and (first_heading is None or in_preamble):
+            return at
+        if kind is SectionKind.CLOSING and (first_heading is not None or in_preamble):
+            return at if first_heading is None else first_heading
+        if kind is SectionKind.PREAMBLE:
+            in_preamble = True
+        elif first_heading is None and kind in _OPERATIVE_KINDS:
+            first_heading = at
+    if first_heading is not None:
+        return first_heading
+    ends = (SectionKind.CLOSING, SectionKind.APPENDIX)
+    return next((at for at, match in enumerate(matches) if match.kind in ends), len(matches))
+
+
+def _body_end(matches: Sequence[Match]) -> int:
+    """At the closing formula, or else at the first appendix."""
+    for kind in (SectionKind.CLOSING, SectionKind.APPENDIX):
+        for at, match in enumerate(matches):
+            if match.kind is kind:
+                return at
+    return len(matches)
+
+
+def _with_author(text: str, preamble: Match) -> Match:
+    """A preamble starts with who enacts it, in capitals: `THE EUROPEAN COMMISSION,`."""
+    above = text[max(0, preamble.start - 200) : preamble.start]
+    before, _, line = above.rstrip().rpartition("\n")
+    if not before or not line.removesuffix(", joka").removesuffix(", jotka").isupper():
+        return preamble
+    return preamble._replace(start=preamble.start - len(above[len(before) :].lstrip()))
+
+
+def _spans(text: str, openings: Sequence[Match]) -> list[Section]:
+    sections = []
+    for at, (kind, start, phrase_end, line_end) in enumerate(openings, 1):
+        end = openings[at].start if at < len(openings) else len(text)
+        if kind is SectionKind.CHAPTER:
+            named = len(text[phrase_end:line_end].strip()) > 1
+            end = min(line_end if named else _name_end(text, line_end), end)
+        elif kind is SectionKind.ABSTRACT:
+            end = min(_paragraph_end(text, phrase_end), end)
+        while end > start and text[end - 1].isspace():
+            end -= 1
+        sections.append(Section(kind, start, end))
+    return sections
+
+
+def _name_end(text: str, line_end: int) -> int:
+    """The end of the line below a chapter's number, if that line can be its name."""
+    below = text[line_end : line_end + _LONGEST_CHAPTER_NAME]
+    name, found, _ = below.lstrip().partition("\n")
+    if not found or name.rstrip().endswith((".", ":", ";")):
+        return line_end
+    return line_end + len(below) - len(below.lstrip()) + len(name)
+
+
+def _paragraph_end(text: str, start: int) -> int:
+    """The end of the first line after `start` that closes a sentence."""
+    end = start
+    for line in text[start : start + _LONGEST_ABSTRACT].splitlines(keepends=True):
+        end += len(line)
+        if len(line.strip()) > 1 and line.rstrip().endswith("."):
+            break
+    return end
