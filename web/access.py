@@ -12,7 +12,8 @@ from sqlalchemy.orm import Session
 
 from shared.errors import NotFoundError
 from shared.roles import Caller, Role
-from shared.store import batches, credentials, documents, jobs, projects, visibility
+from shared.store import batch_actions, batches, credentials, documents, jobs, projects, visibility
+from shared.store.tables.batches import Batch
 from shared.store.tables.projects import Project
 from web.context import read, service, wants_json
 
@@ -74,7 +75,7 @@ def admits(rule: Rule | None, caller: Caller | None, project: Project | None) ->
 
 def guard() -> None:
     """Runs before every view, and before a request's body is read."""
-    if request.endpoint == "static":
+    if request.endpoint in {"static", "reference.alive"}:  # These answer without the database.
         return
     rule = rule_of(request.endpoint)
     g.caller = caller = _identify()
@@ -143,3 +144,9 @@ def _load(
     if not all(caller and visibility.sees(caller, batch) for batch in holders):
         raise NotFoundError
     return found, project
+
+
+def require_control(batch: Batch) -> None:
+    """Refuse unless the caller may cancel, retry or delete the batch."""
+    if not batch_actions.may_change(g.caller, batch):
+        abort(403, _("Only the batch's sender or an administrator may do this."))

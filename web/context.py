@@ -1,5 +1,6 @@
 """What a view works with: the service, the database, the caller and the wanted page."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from flask import abort, current_app, g, redirect, request
@@ -56,8 +57,9 @@ def label_language(project: Project, thesaurus: Thesaurus) -> str:
     return language if language in thesaurus.languages else project.language
 
 
-def site_url() -> str:
-    return (service().settings.public_url or request.url_root).rstrip("/")
+def labeller(project: Project) -> Callable[[str, str], str]:
+    """Gives a URI's label in a language, even in a project that has no thesaurus."""
+    return service().thesaurus(project).label if project.thesaurus_blob else lambda uri, _: uri
 
 
 def wants_json() -> bool:

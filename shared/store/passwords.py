@@ -40,6 +40,12 @@ def store(session: Session, account_id: int, password_hash: str | None) -> None:
     credentials.end_sessions(session, account_id)
 
 
+def reset(session: Session, account: Account, site_url: str) -> str:
+    """Void the password, and give the one-time link with which to choose another."""
+    store(session, account.id, None)
+    return credentials.create_link(session, account, site_url)
+
+
 def check(database: Database, name: str, password: str, address: str) -> Account | None:
     """The account, if that is its password."""
     name = accounts.normal_name(name)

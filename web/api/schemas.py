@@ -9,6 +9,7 @@ from marshmallow.validate import Range
 
 from shared.store.paging import PAGE_SIZE, Page, Window
 from web.context import MAX_PAGE
+from web.inputs import storable
 from web.templating import this_page
 
 
@@ -18,8 +19,7 @@ class Text(fields.String):
     def _deserialize(
         self, value: Any, attr: str | None, data: Mapping[str, Any] | None, **kwargs: Any
     ) -> str:
-        text = super()._deserialize(value, attr, data, **kwargs)
-        return text.replace("\0", " ").encode(errors="replace").decode()
+        return storable(super()._deserialize(value, attr, data, **kwargs))
 
 
 class PageQuery(Schema):

@@ -1,13 +1,14 @@
 """What the OpenAPI document says of every call: its credentials, who may call it, its errors."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from apiflask import APIFlask
 from flask import current_app
 
 from shared.roles import Role
-from web.access import Rule, Site, rule_of
+from web.access import Rule, Site, View, rule_of
 
 DESCRIPTION = """Gives documents their thesaurus descriptors.
 
@@ -30,6 +31,32 @@ _REFUSAL = {
 }
 
 
+READING_OPTIONS = {
+    "language": {"type": "string", "description": "Of documents that state none; else detected."},
+    "encoding": {"type": "string", "description": "Of text files; else detected."},
+}
+
+
+def multipart(
+    field: str, others: dict[str, Any] | None = None, headers: dict[str, str] | None = None
+) -> Callable[[View], View]:
+    """Describe an upload that the view reads itself, and so may refuse before it arrives."""
+    file = {"type": "string", "format": "binary"}
+    files = {"type": "array", "items": file, "minItems": 1} if field == "files" else file
+    form = {"type": "object", "required": [field], "properties": {field: files, **(others or {})}}
+    body = {"required": True, "content": {"multipart/form-data": {"schema": form}}}
+    parameters = [
+        {"in": "header", "name": name, "description": purpose, "schema": {"type": "string"}}
+        for name, purpose in (headers or {}).items()
+    ]
+
+    def mark(view: View) -> View:
+        vars(view)["upload"] = body, parameters
+        return view
+
+    return mark
+
+
 def register(app: APIFlask) -> None:
     app.config.update(
         OPENAPI_VERSION="3.1.0",
@@ -48,11 +75,14 @@ def _completed(spec: Any) -> Any:
         operations = spec["paths"].get(re.sub(r"<(?:[^:>]+:)?([^>]+)>", r"{\1}", route.rule), {})
         for method in route.methods or ():
             if (operation := operations.get(method.lower())) and (rule := rule_of(route.endpoint)):
-                _complete(operation, rule)
+                _complete(operation, rule, current_app.view_functions[route.endpoint])
     return spec
 
 
-def _complete(operation: dict[str, Any], rule: Rule) -> None:
+def _complete(operation: dict[str, Any], rule: Rule, view: object) -> None:
+    if upload := getattr(view, "upload", None):
+        operation["requestBody"], headers = upload
+        operation["parameters"] = [*operation.get("parameters", ()), *headers]
     operation["responses"]["default"] = _REFUSAL
     if rule.needs is Site.ANYONE:
         return

@@ -1,0 +1,28 @@
+"""Changing what an administrator may choose for a project."""
+
+import secrets
+from typing import Any
+
+from shared.errors import InputError
+from shared.service import Service
+from shared.store import projects
+from shared.store.tables.projects import Project
+
+
+def change(service: Service, project_id: int, changes: dict[str, Any]) -> Project:
+    """`changes` holds new values by column name. A new webhook address gets a new secret."""
+    with service.database.read() as session:
+        before = projects.by_id(session, project_id)
+    if (address := changes.get("webhook_url", before.webhook_url)) != before.webhook_url:
+        if address:
+            from shared.webhooks import check_address
+
+            check_address(address, service.settings)
+        changes = {**changes, "webhook_secret": secrets.token_hex(32) if address else None}
+    with service.database.write() as session:
+        project = projects.by_id(session, project_id, lock=True)
+        for name, value in changes.items():
+            setattr(project, name, value)
+        if project.auto_accept and project.precision_target is None:
+            raise InputError("accepting suggestions automatically needs a precision target")
+    return project

@@ -1,0 +1,51 @@
+"""Following and stopping long work."""
+
+from typing import Any
+
+from flask import url_for
+
+from shared.roles import Role
+from shared.store import jobs, listings
+from shared.store.paging import Page
+from shared.store.tables.projects import Project
+from shared.store.tables.work import Job
+from web.access import allow
+from web.api import api_blueprint
+from web.api.schemas import JobOut, PageQuery, page_of, window_of
+from web.context import read, write
+
+blueprint = api_blueprint("jobs")
+
+
+def accepted(job: Job) -> tuple[Job, int, dict[str, str]]:
+    """The answer of a call that has queued a job."""
+    return job, 202, {"Location": url_for("api_jobs.show", job=job.id)}
+
+
+@blueprint.get("/projects/<project>/jobs")
+@allow(Role.INDEXER)
+@blueprint.input(PageQuery, location="query", arg_name="query")
+@blueprint.output(page_of(JobOut))
+def index(project: Project, query: dict[str, Any]) -> Page[Job]:
+    """List a project's jobs, the newest first."""
+    with read() as session:
+        return listings.jobs(session, project.id, window_of(query))
+
+
+@blueprint.get("/jobs/<int:job>")
+@allow(Role.INDEXER)
+@blueprint.output(JobOut)
+def show(job: Job) -> Job:
+    """Get a job's progress, and in the end its result or error."""
+    return job
+
+
+@blueprint.post("/jobs/<int:job>/cancel")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(JobOut)
+def cancel(job: Job) -> Job:
+    """Stop a job that waits or runs."""
+    with write() as session:
+        jobs.cancel(session, job.id)
+    with read() as session:
+        return jobs.get(session, job.id)
