@@ -1,10 +1,24 @@
+import os
+import shutil
+
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 from benchmarks.data import DATA
 
+pytest_plugins = ["tests.web_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# Tests must never reach the installation of whoever runs them.
+for name in [
+    name for name in os.environ if name.startswith(("TEMOS_", "DATABASE_URL", "REDIS_URL"))
+]:
+    del os.environ[name]
+
+on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +27,92 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the real data sets are not here")
     return DATA
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TEMOS_HOME", str(folder))
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from benchmarks.servers import Postgres
+
+    with Postgres("-c fsync=off") as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(request, home, monkeypatch):
+    """SQLite, unless the test is marked `on_both_databases`."""
+    url = f"sqlite:///{home / 'temos.db'}"
+    if getattr(request, "param", "sqlite") == "postgresql":
+        url = request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("DATABASE_URL", url)
+    return url
+
+
+@pytest.fixture
+def service(database_url):
+    """An empty installation with no workers: `workers.inline.work_off(service)` does their work."""
+    from shared.service import Service
+
+    service = Service()
+    yield service
+    service.database.close()
+
+
+@pytest.fixture
+def demo(service):
+    """The project `demo`, trained, with no batches."""
+    import temos
+    from shared.demo import corpus_path, thesaurus_path
+    from shared.store import projects
+
+    temos.train("demo", [corpus_path], thesaurus=thesaurus_path)
+    with service.database.read() as session:
+        return projects.get(session, "demo")
+
+
+@pytest.fixture
+def send(service):
+    """`send(project, {name: content}, owner_id=...)` uploads files, and gives the finished batch."""
+    from io import BytesIO
+
+    from shared.store import batches, intake
+    from workers.inline import work_off
+
+    def send(project, files, *, work=True, **options):
+        streams = [
+            (name, BytesIO(it.encode() if isinstance(it, str) else it))
+            for name, it in files.items()
+        ]
+        batch = intake.accept(service, project, streams, **options)
+        if work:
+            work_off(service)
+        with service.database.read() as session:
+            return batches.get(session, batch.id)
+
+    return send
+
+
+@pytest.fixture
+def cli():
+    """`cli("index", "demo", path)` runs a command in this process, and gives click's result."""
+    from temos.cli import main
+
+    return lambda *arguments, **options: CliRunner().invoke(
+        main, [str(argument) for argument in arguments], catch_exceptions=False, **options
+    )
+
+
+@pytest.fixture
+def installation(home, database_url):
+    """Drives real processes over the same data as `service`: `installation.up()` starts them all."""
+    from benchmarks.installation import Installation
+
+    with Installation(home, DATABASE_URL=database_url) as driver:
+        yield driver

@@ -22,7 +22,7 @@ ONE_THREAD = dict.fromkeys(
 logger = logging.getLogger(__name__)
 
 
-def start(supervisor: Supervisor, service: Service, processes: Mapping[Lane, int]) -> None:
+def start_workers(supervisor: Supervisor, service: Service, processes: Mapping[Lane, int]) -> None:
     # Celery frowns on root, and says so at length; which account to use is the operator's choice.
     environment = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running the worker"}
     for lane, count in processes.items():

@@ -8,11 +8,12 @@ from typing import BinaryIO
 
 from sqlalchemy import select
 
+from shared.batching import GROUP_CHARACTERS, GROUP_ITEMS
 from shared.documents import Document, Failure
 from shared.errors import DocumentError, Reason, located
 from shared.formats.reading import Member, is_quick, read_file, unpack
 from shared.service import Service
-from shared.store import batches, blobs, outcomes, queue
+from shared.store import batches, blobs, outcomes
 from shared.store.intake import HEAD_BYTES
 from shared.store.outcomes import Entry
 from shared.store.queue import Lane
@@ -75,7 +76,7 @@ class _Step:
             self._size += len(content.text) if isinstance(content, Document) else 0
 
     def is_full(self) -> bool:
-        filled = max(len(self._entries) / queue.TASK_ITEMS, self._size / queue.TASK_CHARACTERS)
+        filled = max(len(self._entries) / GROUP_ITEMS, self._size / GROUP_CHARACTERS)
         return filled >= _TASKS_PER_COMMIT
 
     def commit(self, *, final: bool) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, exists, func, insert, literal, select, tuple_, update
 from sqlalchemy.orm import Session, aliased
 
+from shared.batching import GROUP_CHARACTERS, grouped
 from shared.errors import ConflictError, NotFoundError, Reason
 from shared.store import blobs, changes, queue
 from shared.store.database import upsert
@@ -48,10 +49,10 @@ def create(session: Session, batch: Batch, files: Sequence[File]) -> None:
     ]
     added = session.connection().execute(insert(Upload).returning(Upload.file, Upload.id), rows)
     uploads = [(upload_id, files[place]) for place, upload_id in sorted(added.tuples())]
-    quick = list(queue.grouped((id_, file.blob.size) for id_, file in uploads if file.quick))
+    quick = list(grouped((id_, file.blob.size) for id_, file in uploads if file.quick))
     slow = [[id_] for id_, file in uploads if not file.quick]
     urgent = len(files) <= URGENT_DOCUMENTS
-    small = sum(file.blob.size for file in files) <= queue.TASK_CHARACTERS
+    small = sum(file.blob.size for file in files) <= GROUP_CHARACTERS
     queue.enqueue(session, batch.id, Stage.READ, Lane.INDEX, quick, urgent=urgent and small)
     queue.enqueue(session, batch.id, Stage.READ, Lane.EXTRACT, slow, urgent=urgent)
 
@@ -175,7 +176,7 @@ def reindex(session: Session, batch_id: str, model: str) -> int:
         .join(StoredDocument)
         .where(Result.batch_id == batch.id, readable, Result.model.is_distinct_from(model))
     )
-    groups = list(queue.grouped(session.execute(outdated.order_by(Result.document_id)).tuples()))
+    groups = list(grouped(session.execute(outdated.order_by(Result.document_id)).tuples()))
     if groups:
         batch.finished_at = None
         queue.enqueue(session, batch.id, Stage.REINDEX, Lane.INDEX, groups)

@@ -1,7 +1,9 @@
 """Accepting a batch. Once `accept` returns, its files are committed and cannot be lost."""
 
+import hashlib
 from collections.abc import Iterable
 from datetime import timedelta
+from pathlib import Path
 from typing import IO
 
 from sqlalchemy import func, select
@@ -72,6 +74,22 @@ def accept(
     for lane in {Lane.INDEX if file.quick else Lane.EXTRACT for file in stored}:
         service.broker.wake(lane)
     return batch
+
+
+def not_stored(service: Service, project: Project, paths: Iterable[Path]) -> list[Path]:
+    """The files but for those that the project has, by the same name and with the same bytes."""
+    query = select(Upload.name, Upload.digest).join(Batch).where(Batch.project_id == project.id)
+    with service.database.read() as session:
+        stored = set(session.execute(query.where(Upload.member == 0)).tuples())
+    names = {name for name, _ in stored}
+
+    def is_stored(path: Path) -> bool:
+        if (name := readable_name(path.as_posix())) not in names:
+            return False
+        with path.open("rb") as file:
+            return (name, hashlib.file_digest(file, "sha256").hexdigest()) in stored
+
+    return [path for path in paths if not is_stored(path)]
 
 
 def _store(writer: blobs.BlobWriter, name: str, stream: IO[bytes]) -> batches.File:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, delete, insert, update
 from sqlalchemy.orm import Session
 
+from shared.batching import grouped
 from shared.documents import Document, Failure, Indexed, Suggestion
 from shared.store import batches, blobs, changes, leases, queue
 from shared.store.database import upsert
@@ -120,7 +121,7 @@ def _store_documents(session: Session, batch: Batch, entries: Sequence[Entry], f
     batch.total += len(stored)
     sizes = ((id_, len(it.text)) for id_, it in stored.items() if isinstance(it, Document))
     urgent = final and batch.total <= batches.URGENT_DOCUMENTS
-    groups = list(queue.grouped(sizes))
+    groups = list(grouped(sizes))
     queue.enqueue(session, batch.id, Stage.INDEX, Lane.INDEX, groups, urgent=urgent)
     if failures := {id_: it for id_, it in stored.items() if isinstance(it, Failure)}:
         _insert_results(session, batch, None, failures, tally=True)

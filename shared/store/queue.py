@@ -1,6 +1,6 @@
 """The queue of reading and indexing tasks. Redis only tells workers to look here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 
 from sqlalchemy import bindparam, delete, func, insert, select, update
@@ -8,11 +8,6 @@ from sqlalchemy.orm import Session
 
 from shared.store import leases
 from shared.store.tables.work import Task
-
-# A task takes about a tenth of a second: long enough to pay for its transactions, and short
-# enough for an urgent document to wait for.
-TASK_ITEMS = 250
-TASK_CHARACTERS = 1_000_000
 
 URGENT = 0
 
@@ -68,20 +63,6 @@ def enqueue(
         for turn, items in enumerate(groups, first)
     ]
     connection.execute(insert(Task), tasks)
-
-
-def grouped(sized_ids: Iterable[tuple[int, int]]) -> Iterator[list[int]]:
-    """Ids in groups of one task's worth, by the size that comes with each."""
-    group: list[int] = []
-    total = 0
-    for item, size in sized_ids:
-        if group and (len(group) == TASK_ITEMS or total + size > TASK_CHARACTERS):
-            yield group
-            group, total = [], 0
-        group.append(item)
-        total += size
-    if group:
-        yield group
 
 
 def claim(session: Session, lane: Lane, *, urgent_only: bool = False) -> Task | None:

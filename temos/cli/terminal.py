@@ -4,11 +4,14 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import click
 import orjson
 
 from shared.documents import Progress, no_progress
+
+T = TypeVar("T")
 
 EXISTING_PATH = click.Path(exists=True, path_type=Path)
 
@@ -20,6 +23,8 @@ def note(message: str) -> None:
 
 def printable(text: str) -> str:
     """Users' text without the control characters that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
@@ -51,3 +56,12 @@ def progress_bar() -> Iterator[Progress]:
             bar.set_description(step)
 
         yield show
+
+
+def counted(documents: Iterable[T]) -> Iterable[T]:
+    """A running count on the terminal, unless the results themselves are shown there."""
+    if sys.stdout.isatty() or not sys.stderr.isatty():
+        return documents
+    from tqdm import tqdm
+
+    return tqdm(documents, unit=" documents", leave=False, delay=1)

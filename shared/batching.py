@@ -1,0 +1,26 @@
+"""How much is indexed at a time.
+
+A group takes about a tenth of a second: long enough to pay for its fixed costs, and short enough
+for an urgent document to wait for.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+GROUP_ITEMS = 250
+GROUP_CHARACTERS = 1_000_000
+
+
+def grouped(sized_items: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+    group: list[T] = []
+    total = 0
+    for item, size in sized_items:
+        if group and (len(group) == GROUP_ITEMS or total + size > GROUP_CHARACTERS):
+            yield group
+            group, total = [], 0
+        group.append(item)
+        total += size
+    if group:
+        yield group

@@ -1,0 +1,21 @@
+"""The language of a new project, judged from its first documents."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+from shared.documents import Document, Failure
+from shared.language.detection import detect_languages
+
+_SAMPLE = 300
+
+
+def main_language(read: Iterable[Document | Failure]) -> str | None:
+    documents = [item for item in islice(read, _SAMPLE) if isinstance(item, Document)]
+    if stated := Counter(document.language for document in documents if document.language):
+        return stated.most_common(1)[0][0]
+    # Titles are too short to tell one by one, so they are judged ten at a time.
+    texts = [document.text for document in documents]
+    joined = [" ".join(texts[start : start + 10]) for start in range(0, len(texts), 10)]
+    detected = Counter(filter(None, detect_languages(joined))).most_common(1)
+    return detected[0][0] if detected else None

@@ -1,0 +1,59 @@
+"""`temos add`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from shared.documents import Failure
+from shared.formats.reading import read_paths, walk
+from shared.language.majority import main_language
+from shared.service import Service
+from shared.store import documents, intake, projects
+from temos.cli.options import encoding_option, language_option
+from temos.cli.terminal import EXISTING_PATH, note, progress_bar
+from temos.waiting import finished_batch
+
+
+@click.command()
+@click.argument("project")
+@click.argument("files", nargs=-1, required=True, type=EXISTING_PATH, metavar="FILE...")
+@language_option
+@encoding_option
+def command(
+    project: str, files: tuple[Path, ...], language: str | None, encoding: str | None
+) -> None:
+    """Store documents in PROJECT, index them, and print their batch's id.
+
+    A project with no thesaurus, as a new one is, keeps them for search and analysis only.
+    """
+    service = Service()
+    with service.database.read() as session:
+        stored = projects.find(session, project)
+    if not stored:
+        main = language or main_language(read_paths(files, encoding=encoding)) or "en"
+        with service.database.write() as session:
+            stored = projects.create(session, project, main, search_only=True)
+    paths = [file for path in files for file in walk(path)]
+    fresh = intake.not_stored(service, stored, paths)
+    if len(fresh) < len(paths):
+        note(f"Files that the project has already: {len(paths) - len(fresh):,}")
+        if not fresh:
+            return
+    batch = intake.accept(service, stored, _opened(fresh), language=language, encoding=encoding)
+    with progress_bar() as progress:
+        batch = finished_batch(service, batch.id, progress)
+    note(f"Stored {batch.done:,} documents.")
+    click.echo(batch.id)
+    if batch.failed:
+        for outcome, _ in documents.batch_results(service.database, batch.id):
+            if isinstance(outcome, Failure):
+                note(f"Failed: {outcome.message}")
+        raise SystemExit(1)
+
+
+def _opened(paths: Iterable[Path]) -> Iterator[tuple[str, BinaryIO]]:
+    for path in paths:
+        with path.open("rb") as file:
+            yield path.as_posix(), file

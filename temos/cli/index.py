@@ -1,0 +1,69 @@
+"""`temos index`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from shared.documents import STORED_SUGGESTIONS, Document, Failure
+from shared.formats.reading import read_paths
+from temos.cli.options import encoding_option, language_option
+from temos.cli.terminal import EXISTING_PATH, counted, print_jsonl, printable
+from temos.indexer import load
+
+
+@click.command()
+@click.argument("project")
+@click.argument("files", nargs=-1, required=True, type=EXISTING_PATH, metavar="FILE...")
+@click.option("--limit", type=click.IntRange(1), help="Show the best N, not just the assigned.")
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@language_option
+@encoding_option
+def command(
+    project: str,
+    files: tuple[Path, ...],
+    limit: int | None,
+    form: str,
+    language: str | None,
+    encoding: str | None,
+) -> None:
+    """Print the descriptors of the documents in files and folders. Nothing is stored."""
+    indexer = load(project)
+    documents = _in_language(read_paths(files, encoding=encoding), language)
+    failed = False
+
+    def lines() -> Iterator[dict[str, Any]]:
+        nonlocal failed
+        for outcome in counted(indexer.index(documents, limit=max(limit or 0, STORED_SUGGESTIONS))):
+            failed |= isinstance(outcome, Failure)
+            yield indexer.line(outcome, limit)
+
+    (print_jsonl if form == "jsonl" else _print_blocks)(lines())
+    if failed:
+        raise SystemExit(1)
+
+
+def _in_language(
+    read: Iterable[Document | Failure], language: str | None
+) -> Iterator[Document | Failure]:
+    for item in read:
+        if isinstance(item, Document):
+            item.language = item.language or language
+        yield item
+
+
+def _print_blocks(lines: Iterable[dict[str, Any]]) -> None:
+    for line in lines:
+        rows = [f"{line['id']} ({line['language']})" if line["language"] else line["id"]]
+        if "error" in line:
+            rows.append(f"  failed: {line['error']}")
+        elif not (descriptors := line["descriptors"]):
+            rows.append("  no descriptor is likely enough; --limit 5 shows the best")
+        else:
+            width = max(len(descriptor["label"]) for descriptor in descriptors)
+            rows += [
+                f"  {it['score']:.2f} {'*' if it['assigned'] else ' '} {it['label']:{width}}  {it['uri']}"
+                for it in descriptors
+            ]
+        click.echo("\n".join(printable(row.replace("\n", " ")) for row in rows))

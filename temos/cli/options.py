@@ -1,0 +1,22 @@
+"""Options that several commands take."""
+
+import click
+
+from shared.formats.decoding import check_encoding
+from shared.formats.fields import as_language
+
+
+def _language(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    return as_language(value or "")
+
+
+def _encoding(_context: click.Context, _option: click.Parameter, value: str | None) -> str | None:
+    return value and check_encoding(value)
+
+
+language_option = click.option(
+    "--language", metavar="L", callback=_language, help="Of documents that state none."
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", callback=_encoding, help="Of text files; by default detected."
+)

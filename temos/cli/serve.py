@@ -1,0 +1,54 @@
+"""`temos serve`."""
+
+import os
+import socket
+import sys
+
+import click
+
+from shared.errors import InputError
+from shared.machine import cores
+from shared.service import Service
+from shared.store.credentials import administrator_link
+from temos.cli.terminal import note
+
+host_option = click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Where to listen."
+)
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, envvar="PORT"
+)
+
+
+@click.command()
+@host_option
+@port_option
+@click.option("--processes", type=click.IntRange(1), help="By default one for each core.")
+def command(host: str, port: int, processes: int | None) -> None:
+    """Run the web front-end alone, under gunicorn."""
+    service = Service()
+    listener = listen(host, port)
+    announce(service, listener)
+    listener.set_inheritable(True)
+    os.execv(sys.executable, gunicorn(listener, processes or cores()))
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
+
+
+def announce(service: Service, listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = service.settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    note(f"temos is at {url}, with its data in {service.settings.home}. To sign in, open once:")
+    click.echo(administrator_link(service.database, url.rstrip("/")))
+
+
+def gunicorn(listener: socket.socket, processes: int) -> list[str]:
+    where = [f"--bind=fd://{listener.fileno()}", f"--workers={processes}"]
+    return [sys.executable, "-P", "-m", "gunicorn", "--config=python:web.gunicorn", *where]

@@ -1,0 +1,53 @@
+"""`temos up`."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from shared.logs import configure_logs
+from shared.machine import cores
+from shared.service import Service
+from shared.store.broker import Broker
+from shared.store.queue import Lane
+from temos.cli import serve
+from temos.cli.terminal import note
+from temos.cli.worker import workers_option
+from workers import embedded_broker
+from workers.host import ONE_THREAD, start_workers
+from workers.supervisor import Program, Supervisor
+
+
+@click.command()
+@serve.port_option
+@workers_option
+@serve.host_option
+def command(port: int, workers: int, host: str) -> None:
+    """Run the web front-end, the workers and a broker, until Ctrl-C.
+
+    DATABASE_URL and REDIS_URL name a PostgreSQL database and a broker to use in place of SQLite
+    and a private broker.
+    """
+    os.environ.setdefault("TEMOS_LOG_LEVEL", "warning")
+    configure_logs()
+    service = Service()
+    home, given = service.settings.home, service.settings.redis_url
+    with ExitStack() as stack:
+        listener = stack.enter_context(serve.listen(host, port))
+        server = None if given else embedded_broker.server_program(home, note)
+        # A socket's path must be short, which the data folder's need not be.
+        private = Path(stack.enter_context(TemporaryDirectory(prefix="temos-")))
+        supervisor = stack.enter_context(Supervisor())
+        if server:
+            os.environ["REDIS_URL"] = embedded_broker.start(supervisor, server, private)
+            service.broker = Broker(os.environ["REDIS_URL"])
+        web = serve.gunicorn(listener, min(cores(), 4))
+        supervisor.start(Program("the web front-end", web, ONE_THREAD, [listener.fileno()]))
+        start_workers(
+            supervisor, service, {Lane.INDEX: workers, Lane.EXTRACT: workers, Lane.TRAIN: 1}
+        )
+        serve.announce(service, listener)
+        supervisor.wait()
+        note("Stopping.")

@@ -1,0 +1,38 @@
+"""`temos worker`."""
+
+from collections.abc import Mapping
+
+import click
+
+from shared.errors import InputError
+from shared.logs import configure_logs
+from shared.machine import cores
+from shared.service import Service
+from shared.store.queue import Lane
+from workers.host import start_workers
+from workers.supervisor import Supervisor
+
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(1),
+    default=cores(),
+    envvar="TEMOS_WORKERS",
+    help="Indexing processes; by default one for each core.",
+)
+
+
+@click.command()
+@workers_option
+def command(workers: int) -> None:
+    """Run indexing workers alone. They need only DATABASE_URL and REDIS_URL."""
+    run_host({Lane.INDEX: workers, Lane.EXTRACT: workers})
+
+
+def run_host(processes: Mapping[Lane, int]) -> None:
+    configure_logs()
+    service = Service()
+    if not service.settings.redis_url:
+        raise InputError("set REDIS_URL, or use `temos up`, which runs a broker of its own")
+    with Supervisor() as supervisor:
+        start_workers(supervisor, service, processes)
+        supervisor.wait()
