@@ -76,6 +76,8 @@ class Tokens:
     flags: NDArray[np.uint8]
     first_tokens: NDArray[np.int64]
     """Per word id, its first token: `hashes[first_tokens]` has one hash a word."""
+    word_keys: NDArray[np.uint64]
+    """Per word id, a hash of its spelling that is the same in every batch."""
 
     def __len__(self) -> int:
         return len(self.word_ids)
@@ -93,7 +95,11 @@ class Tokens:
     @cached_property
     def words(self) -> list[str]:
         """Per word id, the normalized word."""
-        return _words_at(self.texts, self.bounds, self.starts, self.ends, self.first_tokens)
+        return self.words_of(np.arange(len(self.first_tokens)))
+
+    def words_of(self, word_ids: NDArray[np.integer]) -> list[str]:
+        tokens = self.first_tokens[word_ids]
+        return _words_at(self.texts, self.bounds, self.starts, self.ends, tokens)
 
     @cached_property
     def terms(self) -> list[str]:
@@ -123,6 +129,7 @@ class Analyzer:
             found.ends,
             found.flags | flags.take(found.word_ids),
             found.first_tokens,
+            found.keys,
         )
 
     def terms(self, words: Sequence[str]) -> list[str]:

@@ -46,9 +46,9 @@ def _by_stop_words(sample: str, expected: Collection[str]) -> str | None:
     words = sample.lower().split()
     ranked = _stop_word_counts(words).most_common(2)
     (best, count), (_, second) = [*ranked, ("", 0), ("", 0)][:2]
-    if best in expected and len(words) < 40:
-        return best if count >= 2 and count >= 2 * second else None
-    return best if count >= max(5, len(words) ** 0.5 * 0.7, 1.6 * second) else None
+    if best in expected:
+        return best if count >= max(2, len(words) ** 0.5 * 0.4, 1.5 * second) else None
+    return best if count >= max(5, len(words) ** 0.5 * 0.8, 1.8 * second) else None
 
 
 def _stop_word_counts(words: Sequence[str]) -> Counter[str]:

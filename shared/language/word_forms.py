@@ -2,36 +2,94 @@
 
 from collections.abc import Callable
 from enum import StrEnum
+from pathlib import Path
 
 import Stemmer
 
 from shared.errors import InputError
+from shared.language.spelling import normalize
 
 Reducer = Callable[[str], str]
+
+_ENDINGS = Path(__file__).parent / "data" / "endings"
+_SHORTEST_STEM = 3
+_PREFIX_LENGTH = 6
+_SNOWBALL_OF_KIN = {"hr": "sr", "bs": "sr", "sk": "cs", "nb": "no", "nn": "no"}
 
 
 class WordForm(StrEnum):
     WORD = "word"
     SNOWBALL = "snowball"
+    LEMMA = "lemma"
+    ENDINGS = "endings"
+    """Blind stemming: the longest noun or adjective ending goes, whatever the word's class."""
     PREFIX = "prefix"
+    """The first six letters, which needs no knowledge of the language."""
+
+
+# Measured by benchmarks.word_forms; any other language gets Snowball if it can, else prefixes.
+_DEFAULTS = dict.fromkeys(("bg", "lv", "sl"), WordForm.ENDINGS)
 
 
 def default_form(language: str) -> WordForm:
-    try:
-        Stemmer.Stemmer(language)
-    except KeyError:
-        return WordForm.PREFIX
-    return WordForm.SNOWBALL
+    fallback = WordForm.SNOWBALL if _snowball(language) else WordForm.PREFIX
+    return _DEFAULTS.get(language, fallback)
 
 
 def reducer(language: str, form: WordForm) -> Reducer:
     """A function from normalized word to term, for one thread at a time."""
-    if form is WordForm.WORD:
-        return str
-    if form is WordForm.PREFIX:
-        return lambda word: word[:6]
+    reduce = _MAKERS[form](language)
+    if reduce is None:
+        raise InputError(f"the word form '{form}' is not available for the language '{language}'")
+    return reduce
+
+
+def _snowball(language: str) -> Reducer | None:
     try:
-        stem: Reducer = Stemmer.Stemmer(language, 0).stemWord
+        stem: Reducer = Stemmer.Stemmer(_SNOWBALL_OF_KIN.get(language, language), 0).stemWord
     except KeyError:
-        raise InputError(f"there is no Snowball stemmer for '{language}'") from None
+        return None
     return stem
+
+
+def _lemmas(language: str) -> Reducer | None:
+    from simplemma import Lemmatizer
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    language = "hbs" if language in ("hr", "sr", "bs") else language
+    if language not in SUPPORTED_LANGUAGES:
+        return None
+    lemmatizer = Lemmatizer(cache_max_size=0)
+    return lambda word: normalize(lemmatizer.lemmatize(word, language))
+
+
+def _blind_stems(language: str) -> Reducer | None:
+    lists = {path.stem: path for path in _ENDINGS.iterdir()}
+    if language not in lists:
+        return None
+    endings = frozenset(lists[language].read_text("utf-8").split())
+    longest = max(map(len, endings))
+
+    def stem(word: str) -> str:
+        for cut in range(max(_SHORTEST_STEM, len(word) - longest), len(word)):
+            if word[cut:] in endings:
+                return _hardened(word[:cut]) if language == "lt" else word[:cut]
+        return word
+
+    return stem
+
+
+def _hardened(stem: str) -> str:
+    """Lithuanian t and d turn into č and dž before some endings: mokestis, mokesčio."""
+    if stem.endswith("dž"):
+        return stem[:-1]
+    return stem[:-1] + "t" if stem.endswith("č") else stem
+
+
+_MAKERS: dict[WordForm, Callable[[str], Reducer | None]] = {
+    WordForm.WORD: lambda language: str,
+    WordForm.SNOWBALL: _snowball,
+    WordForm.LEMMA: _lemmas,
+    WordForm.ENDINGS: _blind_stems,
+    WordForm.PREFIX: lambda language: lambda word: word[:_PREFIX_LENGTH],
+}

@@ -1,5 +1,6 @@
 """Cuts a document into title, preamble, articles and the rest, by markup or key phrases."""
 
+import re
 from collections.abc import Sequence
 
 from shared.documents import Document, Section, SectionKind
@@ -8,6 +9,7 @@ from shared.segmentation.phrases import Match, Phrases, find_phrases
 from shared.segmentation.titles import find_title, with_line_feeds
 
 _OPERATIVE_KINDS = (SectionKind.OPERATIVE, SectionKind.CHAPTER, SectionKind.ARTICLE)
+_LAST_RECITAL = re.compile(r",[^\S\n]*\n\s*")
 _LONGEST_HEADER = 3000
 _LONGEST_ABSTRACT = 3000
 _LONGEST_CHAPTER_NAME = 300
@@ -55,10 +57,16 @@ def _openings(text: str, matches: list[Match]) -> list[Match]:
     front, rest = matches[:start], matches[start:]
     end = _body_end(rest)
     body, back = rest[:end], rest[end:]
+    recitals = [match for match in front if match.kind is SectionKind.PREAMBLE]
+    if len(recitals) == 1 and not rest:
+        recitals = []  # Any essay can start a line with "Whereas".
+    formula = _first(body[:1], SectionKind.OPERATIVE)
+    if recitals and not formula:
+        formula = _after_recitals(text, recitals, rest[0].start if rest else len(text))
     openings = [
         *_first(front, SectionKind.ABSTRACT),
-        *(_with_author(text, match) for match in _first(front, SectionKind.PREAMBLE)),
-        *_first(body[:1], SectionKind.OPERATIVE),
+        *(_with_author(text, match) for match in recitals[:1]),
+        *formula,
         *own_headings(text, body),
         *_first(back[:1], SectionKind.CLOSING),
         *(match for match in back if match.kind is SectionKind.APPENDIX),
@@ -99,6 +107,19 @@ def _body_end(matches: Sequence[Match]) -> int:
             if match.kind is kind:
                 return at
     return len(matches)
+
+
+def _after_recitals(text: str, recitals: Sequence[Match], limit: int) -> list[Match]:
+    """Where an act that lacks its enacting formula turns operative: after the last recital.
+
+    Of all recitals only the last ends in a comma, which leads on to the formula.
+    """
+    last = recitals[-1]
+    comma = _LAST_RECITAL.search(text, last.start, limit)
+    if comma is None and not text[last.start : last.line_end].rstrip().endswith((";", ".")):
+        return []
+    start = comma.end() if comma else limit - len(text[last.line_end : limit].lstrip())
+    return [Match(SectionKind.OPERATIVE, start, start, start)] if start < limit else []
 
 
 def _with_author(text: str, preamble: Match) -> Match:
