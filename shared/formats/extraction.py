@@ -21,7 +21,7 @@ def extract(name: str, kind: Kind, stream: BinaryIO, encoding: str | None) -> Do
     elif kind is Kind.MARKUP:
         from shared.formats.markup import read_markup
 
-        document = read_markup(limits.read_whole(stream, limits.TEXT_BYTES), encoding)
+        document = read_markup(limits.read_whole(stream, limits.TEXT_BYTES), suffix(name), encoding)
     elif kind is Kind.ZIP:
         from shared.formats.packages import Package
 

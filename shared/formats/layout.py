@@ -1,0 +1,184 @@
+"""Printed pages back to paragraphs: running heads, page numbers, wrapping and hyphens undone."""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from shared.documents import SectionKind
+from shared.formats.masthead import masthead_lines
+from shared.formats.paragraphs import Paragraph, Role
+
+_EDGE_LINES = 4
+_PAGE_NUMBER = re.compile(
+    r"[-–—\s]*(?:(?:page|p\.|seite|psl\.|pagina|página|strona|стр\.) ?)?"
+    r"\d{1,4}(?: ?(?:/|of|de|sur|von|iš|di|z|от) ?\d{1,4})?[-–—\s]*",
+    re.IGNORECASE,
+)
+_ITEM = re.compile(r"\(?(\d{1,3}|[a-z]|[ivx]{1,4})\) |\d{1,3}\. [^\W\d]|[•▪–—-] ")
+_WORD = re.compile(r"[^\W\d_]+")
+_COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-(?=([^\W\d_]+))")
+_LAST_WORD = re.compile(r"([^\W\d_]{1,40})[-\u00ad]$")
+
+
+class Line(NamedTuple):
+    """Lengths are in points; `top` runs down from the top of the page."""
+
+    text: str
+    left: float
+    right: float
+    top: float
+    size: float
+
+
+class Page(NamedTuple):
+    lines: list[Line]
+    height: float
+
+
+def undo_layout(pages: list[Page]) -> list[Paragraph]:
+    sizes: Counter[float] = Counter()
+    for page in pages:
+        for line in page.lines:
+            sizes[round(line.size, 1)] += len(line.text)
+    if not sizes:
+        return []
+    body_size = sizes.most_common(1)[0][0]
+    lines = _without_furniture(pages, body_size)
+    return _with_title(_join(lines, body_size), body_size)
+
+
+def _without_furniture(pages: list[Page], body_size: float) -> list[Line]:
+    edges = [_edge_lines(page) for page in pages]
+    repeats = Counter(key for edge in edges for key in {_pattern(line) for line in edge})
+    # Left and right pages may have different heads, and the first page none.
+    enough = max(2, 0.3 * len(pages))
+    repeated = [{line for line in edge if repeats[_pattern(line)] >= enough} for edge in edges]
+    body = [
+        line.top
+        for page, heads in zip(pages, repeated, strict=True)
+        for line in page.lines
+        if line not in heads and abs(line.size - body_size) < 0.1 * body_size
+    ]
+    # A heading that opens several pages stands where other pages have text; a running head never.
+    highest, lowest = min(body, default=0.0) - 2, max(body, default=1e9) + 2
+    kept = []
+    for page, edge, heads in zip(pages, edges, repeated, strict=True):
+        furniture = {line for line in heads if not highest <= line.top <= lowest}
+        furniture |= {line for line in edge if _is_marginal(line, page, body_size)}
+        kept += [line for line in page.lines if line not in furniture]
+    return kept
+
+
+def _edge_lines(page: Page) -> list[Line]:
+    ordered = sorted(page.lines, key=lambda line: line.top)
+    top = [line for line in ordered[:_EDGE_LINES] if line.top < 0.15 * page.height]
+    return top + [line for line in ordered[-_EDGE_LINES:] if line.top > 0.85 * page.height]
+
+
+def _pattern(line: Line) -> str:
+    return " ".join(sorted(re.sub(r"\d+", "0", line.text).split()))
+
+
+def _is_marginal(line: Line, page: Page, body_size: float) -> bool:
+    """Furniture that shows on a single page: a number, the masthead, small print set far out."""
+    if _PAGE_NUMBER.fullmatch(line.text) or masthead_lines([line.text]):
+        return True
+    is_far_out = not 0.075 * page.height < line.top < 0.925 * page.height
+    if not is_far_out or line.size > 0.95 * body_size:
+        return False
+    return not any(2 < abs(other.top - line.top) < 1.5 * line.size for other in page.lines)
+
+
+def _join(lines: list[Line], body_size: float) -> list[Line]:
+    """Each paragraph as one long line."""
+    pitch = _pitch(lines) or 1.2 * body_size
+    hyphens = _Hyphens(lines)
+    paragraphs: list[tuple[Line, list[str]]] = []
+    for number, line in enumerate(lines):
+        if number and _continues(lines, number, pitch / max(body_size, 1.0)):
+            pieces = paragraphs[-1][1]
+            pieces[-1] = hyphens.before(pieces[-1], line.text)
+            pieces.append(line.text)
+        else:
+            paragraphs.append((line, [line.text]))
+    return [first._replace(text="".join(pieces)) for first, pieces in paragraphs]
+
+
+def _pitch(lines: list[Line]) -> float:
+    """The usual distance from a line to the next one of the same sentence."""
+    steps = Counter(
+        round(below.top - above.top)
+        for above, below in itertools.pairwise(lines)
+        if below.text[0].islower() and below.top - above.top > 2
+    )
+    return steps.most_common(1)[0][0] if steps else 0
+
+
+def _continues(lines: list[Line], number: int, leading: float) -> bool:
+    above, line = lines[number - 1], lines[number]
+    if line.text[0].islower() and _LAST_WORD.search(above.text[-41:]):
+        return True
+    if abs(line.size - above.size) > 0.12 * above.size:
+        return False
+    # A step up is a new column or page, which says nothing.
+    if line.top - above.top > 1.25 * max(leading, 1.1) * above.size:
+        return False
+    if above.text[-1] in ".;:!?," and _ITEM.match(line.text):
+        return False
+    if above.text[-1] in ".;:!?" and not line.text[0].islower():
+        return False
+    near = lines[max(number - 6, 0) : number + 5]
+    margin = max(other.right for other in near if abs(other.left - above.left) <= 4 * above.size)
+    next_word = (len(line.text.partition(" ")[0]) + 1) * (line.right - line.left) / len(line.text)
+    is_full = above.right + next_word >= above.left + 0.85 * (margin - above.left)
+    return is_full and len(above.text) > 20
+
+
+class _Hyphens:
+    """Tells a word broken by the typesetter from a compound, by the document's own spelling."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        text = "\n".join(line.text for line in lines).lower()
+        text = (
+            re.sub(r"(?<![^\W\d_])[^\W\d_]++[-\u00ad]\n[^\W\d_]+", " ", text)
+            if "-\n" in text
+            else ""
+        )
+        self._words = set(_WORD.findall(text))
+        self._compounds: defaultdict[str, set[str]] = defaultdict(set)
+        for first, second in _COMPOUND.findall(text):
+            self._compounds[first].add(second)
+
+    def before(self, above: str, below: str) -> str:
+        """The upper line as it should end when the lower one is appended."""
+        head, tail = _LAST_WORD.search(above[-41:]), _WORD.match(below)
+        if not head or not tail:
+            return above if above[-2:-1].isalnum() and above[-1] in "-/" else above + " "
+        first, second = head[1].lower(), tail[0].lower()
+        if above[-1] == "\u00ad" or first + second in self._words:
+            return above[:-1]
+        is_compound = (
+            second in self._compounds.get(first, ())
+            or (below[0].isupper() and not head[1].isupper())
+            or (min(len(first), len(second) - 1) > 2 and {first, second} <= self._words)
+        )
+        return above if is_compound else above[:-1]
+
+
+def _with_title(paragraphs: list[Line], body_size: float) -> list[Paragraph]:
+    """The title is the opening's largest print, if that is a phrase and no mere letterhead."""
+    opening = list(itertools.takewhile(lambda p: _is_opening(p, body_size), paragraphs[:12]))
+    largest = max((paragraph.size for paragraph in opening), default=0.0)
+    title = [n for n, paragraph in enumerate(opening) if paragraph.size > 0.97 * largest]
+    words = sum(len(opening[number].text.split()) for number in title)
+    if largest < 1.12 * body_size or words < 3:
+        title = []
+    return [
+        Paragraph(paragraph.text, Role(SectionKind.TITLE) if number in title else None)
+        for number, paragraph in enumerate(paragraphs)
+    ]
+
+
+def _is_opening(paragraph: Line, body_size: float) -> bool:
+    return paragraph.size > 1.12 * body_size or len(paragraph.text) < 60

@@ -1,0 +1,85 @@
+"""E-mail. The message is one document, titled by its subject, and each attachment is another."""
+
+import email
+import email.policy
+import io
+import mimetypes
+from collections.abc import Iterator
+from email.message import EmailMessage
+from functools import partial
+from typing import cast
+
+from shared.documents import Document, Section, SectionKind
+from shared.errors import InputError
+from shared.formats import limits
+from shared.formats.archives import Entry
+from shared.formats.decoding import check_encoding, decode, readable_name, tidy
+from shared.formats.fields import as_date
+from shared.formats.paragraphs import compose, plain
+from shared.formats.webpages import page_paragraphs, parse_html
+
+_SIGNATURES = ("pkcs7-signature", "pgp-signature", "vcard")
+
+
+def read_mail(name: str, data: bytes) -> tuple[Document | None, list[Entry]]:
+    """The message, unless it is only an envelope for its attachments, and the attachments."""
+    limits.check_count(data.lower().count(b"\ncontent-type:"), limits.PAGES, "parts in a message")
+    message = email.message_from_bytes(data, policy=email.policy.default)
+    body = cast(EmailMessage | None, message.get_body(("plain", "html")))
+    text = "" if body is None else _text(body)
+    if not text.strip() and (rich := message.get_body(("html",))) is not None:
+        text = _text(cast(EmailMessage, rich))
+    attachments = _attachments(name, message, body)
+    subject = plain(str(message.get("Subject", "")))
+    if not text.strip() and (attachments or not subject):
+        return None, attachments
+    limits.check_count(len(text), limits.CHARACTERS, "characters")
+    document = Document(name, f"{subject}\n{text}".strip(), subject)
+    document.sections = (Section(SectionKind.TITLE, 0, len(subject)),) if subject else ()
+    document.date = as_date(str(message.get("Date", "")))
+    return document, attachments
+
+
+def _text(part: EmailMessage) -> str:
+    try:
+        charset = part.get_content_charset("us-ascii")
+        encoding = None if charset == "us-ascii" else check_encoding(charset)
+    except InputError:
+        encoding = None
+    text = decode(_content(part), encoding)
+    if part.get_content_subtype() == "html":
+        return compose(page_paragraphs(parse_html(text))).text
+    return tidy(text)
+
+
+def _content(part: EmailMessage) -> bytes:
+    if part.get_content_maintype() == "message" and part.is_multipart():
+        return cast(list[EmailMessage], part.get_payload())[0].as_bytes()
+    return cast(bytes | None, part.get_payload(decode=True)) or b""
+
+
+def _attachments(name: str, message: EmailMessage, body: EmailMessage | None) -> list[Entry]:
+    entries: dict[str, Entry] = {}
+    for number, part in enumerate(_leaves(message), 1):
+        is_rendering = part.get_content_maintype() == "text" and not part.get_filename()
+        is_decoration = part.get_content_maintype() == "image" and (
+            "Content-ID" in part or not part.is_attachment()
+        )
+        if part is body or is_rendering or is_decoration:
+            continue
+        if part.get_content_subtype().endswith(_SIGNATURES):
+            continue
+        ending = mimetypes.guess_extension(part.get_content_type()) or ""
+        file = readable_name(part.get_filename() or f"part-{number}{ending}").replace("/", "_")
+        path = f"{name}/{number}/{file}" if f"{name}/{file}" in entries else f"{name}/{file}"
+        content = _content(part)
+        entries[path] = Entry(path, len(content), partial(io.BytesIO, content))
+    return [*entries.values()]
+
+
+def _leaves(part: EmailMessage) -> Iterator[EmailMessage]:
+    if part.get_content_maintype() != "multipart":
+        yield part
+        return
+    for child in part.iter_parts():
+        yield from _leaves(cast(EmailMessage, child))

@@ -1,0 +1,53 @@
+"""Tells HTML from the XML vocabularies that hold documents, and from XML that holds none."""
+
+import re
+
+from shared.documents import Document
+from shared.errors import DocumentError, Reason
+from shared.formats import legal, odt
+from shared.formats.decoding import decode
+from shared.formats.kinds import HEAD_BYTES, ascii_start
+from shared.formats.paragraphs import compose
+from shared.formats.trees import Element, Flow, flatten, local_name, parse_xml
+from shared.formats.webpages import read_html
+
+_HTML = re.compile(rb"<(!doctype\s+html|(\w+:)?html)\b", re.IGNORECASE)
+_XML = re.compile(rb"<(\?xml|akomaNtoso|TEI|ACT)\b")
+_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+_NOT_DOCUMENTS = {
+    "NOTICE": "a Cellar notice, which describes a document but does not hold its text",
+    "RDF": "RDF data, not a document; a thesaurus is loaded on the project's page",
+    "sparql": "a SPARQL reply, not a document",
+    "svg": "an SVG image, which temos does not read",
+}
+
+
+def read_markup(data: bytes, ending: str, encoding: str | None) -> Document:
+    start = ascii_start(data[:HEAD_BYTES])
+    if _HTML.search(start) or not (_XML.match(start) or ending in ("xml", "fmx", "akn", "tei")):
+        return read_html(data, encoding)
+    if b"encoding" not in start.partition(b">")[0]:
+        data = _DECLARATION.sub("", decode(data, encoding)).encode()
+    return _read_xml(parse_xml(data))
+
+
+def _read_xml(root: Element) -> Document:
+    name = local_name(root)
+    if name == "akomaNtoso":
+        return legal.read_akoma_ntoso(root)
+    if name in ("TEI", "TEI.2"):
+        return legal.read_tei(root)
+    if legal.is_formex(root):
+        return legal.read_formex(root)
+    if name == "document" and "opendocument" in root.tag:
+        return odt.read_content(root)
+    if name in _NOT_DOCUMENTS:
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, _NOT_DOCUMENTS[name])
+    return compose(flatten(root, _unknown_xml))
+
+
+def _unknown_xml(name: str, element: Element) -> Flow:
+    """An element is inline where it has text beside it."""
+    parent = element.getparent()
+    beside = (element.tail or "") + ("" if parent is None else parent.text or "")
+    return Flow.INLINE if beside.strip() else Flow.BLOCK

@@ -1,0 +1,53 @@
+"""A document that is a zip of parts: DOCX, PPTX, ODT or EPUB."""
+
+import posixpath
+import zipfile
+from urllib.parse import unquote
+
+from shared.errors import DocumentError, Reason
+from shared.formats import limits
+from shared.formats.archives import open_member
+from shared.formats.trees import Element, parse_xml, text_of
+
+
+class Package:
+    """Counts the parts that are read, so pictures and films do not count against the limit."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._parts = {part.filename.lower(): part for part in archive.infolist()}
+        self._size = 0
+
+    def __contains__(self, path: str) -> bool:
+        return path.lower() in self._parts
+
+    def read(self, path: str) -> bytes:
+        if path not in self:
+            raise DocumentError(Reason.DAMAGED, f"damaged: its part {path[:200]} is missing")
+        part = self._parts[path.lower()]
+        self._size += part.file_size
+        limits.check_size(self._size, limits.TEXT_BYTES)
+        with open_member(self._archive, part) as stream:
+            return stream.read(part.file_size)
+
+    def xml(self, path: str) -> Element:
+        return parse_xml(self.read(path))
+
+    def related(self, path: str, kind: str) -> dict[str, str]:
+        """The parts of one kind that an Office part refers to, by the id of the reference."""
+        folder, name = posixpath.split(path)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        return {
+            link.get("Id"): resolve(path, link.get("Target", ""))
+            for link in (self.xml(listing) if listing in self else ())
+            if link.get("Type", "").endswith(f"/{kind}")
+        }
+
+    def declared_title(self, path: str) -> str:
+        return text_of(self.xml(path).find(".//{*}title")) if path in self else ""
+
+
+def resolve(base: str, target: str) -> str:
+    """The path of a part, from a link to it in the part `base`."""
+    path = posixpath.join(posixpath.dirname(base), unquote(target))
+    return posixpath.normpath(path).lstrip("/")

@@ -1,0 +1,44 @@
+"""PowerPoint: slides in the order of the show, each followed by its speaker's notes."""
+
+from collections.abc import Iterator
+
+from shared.documents import Document, SectionKind
+from shared.formats import limits
+from shared.formats.packages import Package
+from shared.formats.paragraphs import Paragraph, Role, compose
+from shared.formats.trees import Element, Flow, flatten
+
+_SHOW = "ppt/presentation.xml"
+_FURNITURE = frozenset({"sldNum", "dt", "ftr", "hdr"})
+
+
+def read(package: Package) -> Document:
+    paths = package.related(_SHOW, "slide")
+    slides = [
+        paths[link]
+        for slide in package.xml(_SHOW).iterfind("{*}sldIdLst/{*}sldId")
+        for name, link in slide.items()
+        if name.endswith("}id")
+    ]
+    limits.check_count(len(slides), limits.PAGES, "slides")
+    paragraphs = (p for number, path in enumerate(slides) for p in _slide(package, path, number))
+    return compose(paragraphs, package.declared_title("docProps/core.xml"))
+
+
+def _slide(package: Package, path: str, number: int) -> Iterator[Paragraph]:
+    heading = Role(SectionKind.CHAPTER if number else SectionKind.TITLE, number)
+    others = (package.related(path, kind).values() for kind in ("diagramData", "notesSlide"))
+    for part in (path, *(part for parts in others for part in parts if part in package)):
+        for text, role in flatten(package.xml(part), _dialect):
+            yield Paragraph(text, role and heading)
+
+
+def _dialect(name: str, element: Element) -> Flow | SectionKind:
+    if name == "sp" and (holder := element.find("{*}nvSpPr/{*}nvPr/{*}ph")) is not None:
+        if holder.get("type") in _FURNITURE:
+            return Flow.SKIPPED
+        if holder.get("type") in ("title", "ctrTitle"):
+            return SectionKind.TITLE
+    if name in ("Fallback", "timing", "tblPr", "spPr", "extLst"):
+        return Flow.SKIPPED
+    return Flow.BLOCK if name in ("p", "br") else Flow.INLINE

@@ -1,0 +1,32 @@
+"""The outside programs that read what Python cannot: Tesseract and antiword."""
+
+import os
+import shutil
+import subprocess
+
+from shared.errors import DocumentError, Reason
+
+_SECONDS = 300
+
+
+def require(program: str, package: str, what: str) -> None:
+    if shutil.which(program) is None:
+        cause = f"{what} needs {program}, which is not installed (apt install {package})"
+        raise DocumentError(Reason.MISSING_PROGRAM, cause)
+
+
+def run(*command: str, given: bytes = b"") -> str:
+    """What the program prints. Its complaint, if it fails, becomes the document's."""
+    # Workers already use every core.
+    environment = os.environ | {"OMP_THREAD_LIMIT": "1"}
+    try:
+        done = subprocess.run(
+            command, input=given, capture_output=True, timeout=_SECONDS, env=environment
+        )
+    except subprocess.TimeoutExpired as error:
+        cause = f"{command[0]} took over {_SECONDS} seconds"
+        raise DocumentError(Reason.TIMED_OUT, cause) from error
+    if done.returncode:
+        complaint = " ".join(done.stderr.decode(errors="replace").split())[-200:]
+        raise DocumentError(Reason.DAMAGED, f"damaged or truncated ({command[0]}: {complaint})")
+    return done.stdout.decode(errors="replace")

@@ -1,0 +1,27 @@
+"""Rich Text Format."""
+
+import re
+
+from striprtf.striprtf import rtf_to_text
+
+from shared.documents import Document
+from shared.errors import DocumentError, Reason
+from shared.formats import limits
+from shared.formats.decoding import decode
+from shared.formats.paragraphs import Paragraph, compose
+
+# Pictures are most of a file's bytes, and the parser would look at each of them.
+_PICTURE = re.compile(rb"(?:[0-9a-fA-F]{64,}+\s*+){4,}")
+
+
+def read(data: bytes) -> Document:
+    data = _PICTURE.sub(b"", data)
+    limits.check_size(len(data), limits.TEXT_BYTES)
+    source = decode(data)
+    groups = re.sub(r"\\[\\{}]", "", source)
+    if groups.count("{") > groups.count("}") and "\\bin" not in groups:
+        raise DocumentError(Reason.DAMAGED, "truncated: the file ends too soon")
+    text = rtf_to_text(source, errors="replace")
+    # A character beyond 16 bits comes as two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return compose(Paragraph(line.replace("|", " ")) for line in text.splitlines())

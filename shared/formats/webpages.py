@@ -1,0 +1,180 @@
+"""HTML: the page's own text, without the site's menus, banners and footers."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from shared.documents import Document, SectionKind
+from shared.errors import InputError
+from shared.formats import limits
+from shared.formats.decoding import check_encoding, decode
+from shared.formats.kinds import HEAD_BYTES
+from shared.formats.paragraphs import Paragraph, Role, compose, plain
+from shared.formats.trees import Element, Flow, flatten, text_of
+
+_FLOWS = {
+    name: flow
+    for flow, names in {
+        Flow.SKIPPED: "head title script style noscript template svg iframe object canvas button "
+        "select textarea nav dialog del",
+        Flow.SPACED: "td th img",
+        Flow.BLOCK: "p div br hr li dt dd ul ol dl tr table caption blockquote pre section article "
+        "main header footer aside figure figcaption address form fieldset details summary center",
+    }.items()
+    for name in names.split()
+}
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_FURNITURE_ROLES = frozenset(
+    {"navigation", "banner", "contentinfo", "complementary", "search", "menu", "menubar", "dialog"}
+)
+_FURNITURE_NAME = re.compile(
+    r"(?:^|[\s_-])(nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|cookies?|consent|banner|"
+    r"share|social|related|advert\w*|skip|pagination|toolbar|masthead)(?:$|[\s_-])",
+    re.IGNORECASE,
+)
+_HIDDEN = re.compile(r"display\s*:\s*none")
+_CHARSET = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.I)
+_MACHINE_TITLE = re.compile(r"\d{4}[A-Z]{1,2}\d{4}|\.\w{3,5}$")
+
+# EUR-Lex names an act's parts in ids, and its title and the Commission's in classes.
+_EUR_LEX_PART = re.compile(r"(pbl|enc|art|fnp|anx)_\w+")
+_EUR_LEX_KINDS = {
+    "pbl": SectionKind.PREAMBLE,
+    "enc": SectionKind.OPERATIVE,
+    "art": SectionKind.ARTICLE,
+    "fnp": SectionKind.CLOSING,
+    "anx": SectionKind.APPENDIX,
+}
+_CLASSES: dict[str, Flow | SectionKind] = {
+    **dict.fromkeys(
+        ["oj-doc-ti", "doc-ti", "title-doc-first", "Typedudocument_cp", "Titreobjet_cp"],
+        SectionKind.TITLE,
+    ),
+    **dict.fromkeys(
+        ["oj-ti-section-1", "oj-ti-section-2", "ti-section-1", "ti-section-2"], SectionKind.CHAPTER
+    ),
+    **dict.fromkeys(["disclaimer", "arrow", "modref"], Flow.SKIPPED),
+    "num": Flow.SPACED,
+}
+
+
+def read_html(data: bytes, encoding: str | None) -> Document:
+    root = parse_html(decode(data, _declared_encoding(data) or encoding))
+    paragraphs = page_paragraphs(root)
+    names = [meta.get("content", "") for meta in root.iterfind(".//meta[@name='DC.description']")]
+    page_title = plain(text_of(root.find(".//title")))
+    names += sorted(re.split(" [|–—·-] ", page_title), key=len, reverse=True)
+    document = compose(_with_title(paragraphs, root), names[0])
+    if not document.title and names[0].count(" ") > 1 and not _MACHINE_TITLE.search(page_title):
+        document.title = plain(names[0])
+    return document
+
+
+def parse_html(text: str) -> Element:
+    limits.check_count(text.count("<"), 2 * limits.ELEMENTS, "tags")
+    parser: Any = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    root = etree.fromstring(text.replace("\0", "").encode(), parser)
+    # The parser would drop the rest of the page without a word.
+    if any("depth" in error.message for error in parser.error_log):
+        raise limits.too_large("nesting in HTML")
+    return etree.Element("html") if root is None else root
+
+
+def page_paragraphs(root: Element) -> list[Paragraph]:
+    etree.strip_elements(root, "script", "style", "noscript", "template", with_tail=False)
+    _drop_furniture(root)
+    for block in list(root.iter("pre")):
+        _keep_lines(block)
+    return flatten(_main_part(root), _dialect)
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """A declared code page. Claims of Unicode or Latin-1 are too often a template's to trust."""
+    match = _CHARSET.search(data, 0, HEAD_BYTES)
+    if not match or re.match(rb"(?i)utf|unicode|iso-8859-1$|latin-?1|us-ascii", match[1]):
+        return None
+    try:
+        return None if data.startswith(b"\xef\xbb\xbf") else check_encoding(match[1].decode())
+    except InputError:
+        return None
+
+
+def _dialect(name: str, element: Element) -> Flow | SectionKind:
+    if attributes := element.attrib:
+        if "hidden" in attributes or _HIDDEN.search(attributes.get("style", "")):
+            return Flow.SKIPPED
+        if flow := _CLASSES.get(attributes.get("class", "")):
+            return flow
+        if name == "div" and (part := _EUR_LEX_PART.fullmatch(attributes.get("id", ""))):
+            return _EUR_LEX_KINDS[part[1]]
+    return SectionKind.CHAPTER if name in _HEADINGS else _FLOWS.get(name, Flow.INLINE)
+
+
+def _length(element: Element) -> int:
+    return int(element.xpath("string-length(normalize-space())"))
+
+
+def _drop_furniture(root: Element) -> None:
+    """Empty what surrounds the text. A wrapper that holds most of the page is never that."""
+    half = _length(root) / 2
+    walk: Any = etree.iterwalk(root, events=("start",))
+    doomed = []
+    for _, element in walk:
+        if _is_furniture(element, half):
+            doomed.append(element)
+            walk.skip_subtree()
+    for element in doomed:
+        element.clear(keep_tail=True)
+
+
+def _is_furniture(element: Element, half: float) -> bool:
+    tag = element.tag
+    if tag in ("aside", "footer") or element.get("role") in _FURNITURE_ROLES:
+        return _length(element) < half or _is_links(element)
+    if tag == "header":
+        in_article = next(element.iterancestors("article", "main", "section"), None) is not None
+        has_links = element.find(".//a") is not None or element.find(".//h1") is None
+        return not in_article and has_links and _length(element) < half
+    if tag not in ("div", "ul", "section", "p", "td"):
+        return False
+    names = f"{element.get('id', '')} {element.get('class', '')}"
+    if len(names) > 1 and _FURNITURE_NAME.search(names) and _length(element) < half:
+        return True
+    return len(element) >= 3 and _is_links(element)
+
+
+def _is_links(element: Element) -> bool:
+    """Whether it is a run of links, with nothing much between them."""
+    links = element.xpath("a[@href] | li/a[@href] | ul/li/a[@href]")
+    return len(links) >= 3 and sum(map(_length, links)) > 0.75 * _length(element)
+
+
+def _main_part(root: Element) -> Element:
+    for path in ("//main | //*[@role='main']", "//article"):
+        found = root.xpath(path)
+        if len(found) == 1 and _length(found[0]) > _length(root) / 4:
+            return found[0]
+    return root
+
+
+def _keep_lines(block: Element) -> None:
+    lines = text_of(block).split("\n")
+    block.clear(keep_tail=True)
+    for line in lines:
+        etree.SubElement(block, "br").tail = plain(line)
+
+
+def _with_title(paragraphs: list[Paragraph], root: Element) -> list[Paragraph]:
+    """The first `h1` is the title, unless the markup names one or it is a bare reference."""
+    heading = plain(text_of(root.find(".//h1")))
+    titled = any(role and role.kind is SectionKind.TITLE for _, role in paragraphs)
+    if not heading or titled or (" " not in heading and _MACHINE_TITLE.search(heading)):
+        return paragraphs
+    for number, (text, role) in enumerate(paragraphs[:200]):
+        if role and plain(text) == heading:
+            paragraphs[number] = Paragraph(text, Role(SectionKind.TITLE))
+            break
+    return paragraphs
