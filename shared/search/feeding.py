@@ -1,0 +1,196 @@
+"""Keeping an index up to date from the change log."""
+
+import secrets
+import shutil
+import time
+import zlib
+from collections.abc import Sequence
+
+import orjson
+import tantivy
+
+from shared.documents import Progress, no_progress
+from shared.search import queries
+from shared.search.entries import entries
+from shared.search.index import SearchIndex, State
+from shared.search.vocabulary import Vocabulary
+from shared.service import Service
+from shared.store import changes, collection
+from shared.store.collection import Item
+from shared.store.tables.batches import Change
+from shared.store.tables.projects import Project
+
+_CHANGES_AT_ONCE = 8
+_WRITER_BYTES = 128_000_000
+_COMMAND_SECONDS = 10.0
+_VOCABULARY_REST = 10
+"""Times as long as making the vocabulary took."""
+
+
+class Feeder:
+    """Brings an index to the revision that `project` had when it was read, or further."""
+
+    def __init__(self, service: Service, project: Project) -> None:
+        self._index = SearchIndex(service.settings.home, project)
+        self._service = service
+        self._database = service.database
+        self._project = project
+
+    def start_again(self) -> None:
+        with self._index.locked():
+            self._index.clear()
+
+    def catch_up(self, progress: Progress = no_progress, *, rewrite: bool = True) -> None:
+        """Return once a search will find all that the project held."""
+        while True:
+            with self._index.locked():
+                state = self._trusted_state()
+                behind = state.revision < self._project.revision
+                if not behind and not (rewrite and _needs_rewrite(state, self._project)):
+                    if state.vocabulary_due is not None:
+                        self._make_vocabulary(state)
+                    return
+                self._write(state, _COMMAND_SECONDS, rewrite=rewrite)
+            progress("updating the search index", state.revision / (self._project.revision or 1))
+
+    def advance(self, seconds: float) -> bool:
+        """Work for about that long, on changes before a rewrite. False if there was no work."""
+        state = self._index.state()
+        if self._project.revision == 0 and not state.stamp:
+            return False
+        if (
+            not _needs_writing(state, self._project)
+            and not _needs_vocabulary(state)
+            and self._opens()
+        ):
+            return False
+        with self._index.locked():
+            state = self._trusted_state()
+            if _needs_writing(state, self._project):
+                self._write(state, seconds, rewrite=True)
+            if _needs_vocabulary(state):
+                self._make_vocabulary(state)
+        return True
+
+    def _trusted_state(self) -> State:
+        """The saved state, unless the index is damaged or the log is not the one it was fed."""
+        state = self._index.state()
+        if state.stamp and self._fits_log(state) and self._opens():
+            return state
+        self._index.clear()
+        return State(thesaurus=self._project.thesaurus_blob)
+
+    def _fits_log(self, state: State) -> bool:
+        with self._database.read() as session:
+            last = changes.since(session, self._project.id, state.revision - 1, 1)
+        return not state.revision or (bool(last) and _fingerprint(last[0]) == state.fingerprint)
+
+    def _opens(self) -> bool:
+        try:
+            self._index.snapshot()
+        except (OSError, ValueError, EOFError):
+            return False
+        return True
+
+    def _write(self, state: State, seconds: float, *, rewrite: bool) -> None:
+        deadline = time.monotonic() + seconds
+        if state.thesaurus != self._project.thesaurus_blob:
+            state.thesaurus, state.rewrite_wanted = self._project.thesaurus_blob, True
+        index = self._index.open()
+        writer, held = index.writer(_WRITER_BYTES, 1), _Held(index.searcher())
+        try:
+            while self._take_changes(writer, held, state) or (
+                rewrite and self._rewrite_page(writer, state)
+            ):
+                if time.monotonic() > deadline:
+                    break
+            writer.commit()
+            state.vocabulary_due = state.vocabulary_rest_until
+            self._index.save(state)
+        finally:
+            writer.wait_merging_threads()
+
+    def _take_changes(self, writer: tantivy.IndexWriter, held: "_Held", state: State) -> bool:
+        with self._database.read() as session:
+            log = changes.since(session, self._project.id, state.revision, _CHANGES_AT_ONCE)
+            document_ids: set[int] = set()
+            for change in log:
+                document_ids.update(change.document_ids)
+                state.revision, state.fingerprint = change.revision, _fingerprint(change)
+                if len(document_ids) >= collection.PAGE:
+                    break
+            items = collection.items(session, document_ids) if log else {}
+        if held.replace(added=set(items), gone=document_ids - set(items)):
+            state.rewrite_wanted = True
+        self._replace(writer, list(document_ids), list(items.values()))
+        return bool(log)
+
+    def _rewrite_page(self, writer: tantivy.IndexWriter, state: State) -> bool:
+        """tantivy only marks a document as deleted, but drops a segment that has no other left.
+
+        So writing every document again is what removes deleted text from the disk.
+        """
+        if state.rewriting_after is None:
+            if not state.rewrite_wanted:
+                return False
+            state.rewriting_after, state.rewrite_wanted = 0, False
+        with self._database.read() as session:
+            items = collection.page(session, self._project.id, state.rewriting_after)
+        self._replace(writer, [item.document_id for item in items], items)
+        state.rewriting_after = items[-1].document_id if items else None
+        return True
+
+    def _replace(self, writer: tantivy.IndexWriter, old: list[int], new: Sequence[Item]) -> None:
+        if old:
+            writer.delete_documents_by_query(queries.documents(old))
+        thesaurus = self._service.thesaurus(self._project) if self._project.thesaurus_blob else None
+        for entry in entries(new, thesaurus):
+            writer.add_document(entry)
+
+    def _make_vocabulary(self, state: State) -> None:
+        start = time.time()
+        searcher = self._index.open().searcher()
+        means = {field: {"avg": {"field": field}} for field in ("length", "distinct")}
+        sizes = searcher.aggregate(tantivy.Query.all_query(), means)
+        vocabulary = Vocabulary.build(
+            dict(searcher.terms_with_prefix("words", "")),
+            searcher.num_docs,
+            *(sizes[field]["value"] or 0 for field in means),
+        )
+        older = list(self._index.folder.glob("vocabulary-*"))
+        state.vocabulary, state.vocabulary_due = f"vocabulary-{secrets.token_hex(4)}", None
+        vocabulary.save(self._index.folder / state.vocabulary)
+        state.vocabulary_rest_until = time.time() + _VOCABULARY_REST * (time.time() - start)
+        self._index.save(state)
+        for folder in older:
+            shutil.rmtree(folder)
+
+
+def _needs_writing(state: State, project: Project) -> bool:
+    return state.revision != project.revision or _needs_rewrite(state, project)
+
+
+def _needs_rewrite(state: State, project: Project) -> bool:
+    under_way = state.rewrite_wanted or state.rewriting_after is not None
+    return under_way or state.thesaurus != project.thesaurus_blob
+
+
+def _needs_vocabulary(state: State) -> bool:
+    return state.vocabulary_due is not None and state.vocabulary_due <= time.time()
+
+
+class _Held:
+    """Tells whether documents that are gone from SQL have left text in the index."""
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self._searcher = searcher
+        self._uncommitted: set[int] = set()
+
+    def replace(self, added: set[int], gone: set[int]) -> bool:
+        lost = any(id_ in self._uncommitted or self._searcher.doc_freq("id", id_) for id_ in gone)
+        self._uncommitted |= added
+        return lost
+
+
+def _fingerprint(change: Change) -> int:
+    return zlib.crc32(orjson.dumps([change.revision, change.document_ids]))

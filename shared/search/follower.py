@@ -1,0 +1,102 @@
+"""The process that keeps a web host's indexes up to date.
+
+It is apart from the web processes because analyzing text holds Python's lock, which would slow
+their requests. Each of them offers to start it; one at a time gets to.
+"""
+
+import fcntl
+import logging
+import os
+import select
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import orjson
+
+from shared.errors import TemosError
+from shared.settings import Settings
+
+_POLL_SECONDS = 0.5
+_TURN_SECONDS = 1.5
+_RESTART_SECONDS = 5
+_LOCK = "search.lock"
+_NICENESS = 5
+
+logger = logging.getLogger(__name__)
+
+
+def start(settings: Settings) -> None:
+    """Return at once. The follower ends with the process that started it, and the next starts one."""
+    lock = (settings.home / _LOCK).open("ab")
+    # At once if it is free, so that no search takes the follower's work upon itself.
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    threading.Thread(target=_supervise, args=[settings, lock], name="search", daemon=True).start()
+
+
+def is_running(home: Path) -> bool:
+    with (home / _LOCK).open("ab") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def _supervise(settings: Settings, lock: BinaryIO) -> None:
+    # Through a pipe, as the URL may hold a password; its closing also tells the child to end.
+    place = orjson.dumps([str(settings.home), settings.database_url]) + b"\n"
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        while True:
+            command = [sys.executable, "-P", "-m", __name__]
+            with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0) as child:
+                assert child.stdin
+                child.stdin.write(place)
+                logger.warning("the search follower ended with status %s", child.wait())
+            time.sleep(_RESTART_SECONDS)
+
+
+def _follow(settings: Settings) -> None:
+    from shared.search.feeding import Feeder
+    from shared.search.index import SearchIndex, indexes_folder
+    from shared.service import Service
+    from shared.store import projects
+
+    service = Service(settings)
+    resting: dict[int, float] = {}
+    busy = True
+    while not select.select([sys.stdin], [], [], 0 if busy else _POLL_SECONDS)[0]:
+        busy = False
+        folders = set(indexes_folder(settings.home).glob("*"))
+        try:
+            with service.database.read() as session:
+                every = projects.every(session)
+        except TemosError:
+            continue
+        for folder in folders - {SearchIndex(settings.home, it).folder for it in every}:
+            shutil.rmtree(folder, ignore_errors=True)
+        for project in every:
+            try:
+                if resting.get(project.id, 0) < time.monotonic():
+                    busy |= Feeder(service, project).advance(_TURN_SECONDS)
+            except Exception:
+                # One project's trouble, such as a full disk, must not hold up the others.
+                logger.exception("the search index of %s cannot be updated", project.name)
+                resting[project.id] = time.monotonic() + _RESTART_SECONDS
+
+
+if __name__ == "__main__":
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.nice(_NICENESS)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    home, database_url = orjson.loads(sys.stdin.buffer.readline())
+    _follow(Settings(Path(home), database_url))

@@ -1,0 +1,168 @@
+"""One project's index on this host: its folder, its schema and consistent views of it."""
+
+import fcntl
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import orjson
+import tantivy
+
+from shared.language.analyzer import ANALYZER_VERSION
+from shared.search.request import Facet
+from shared.search.vocabulary import Vocabulary
+from shared.store.tables.projects import Project
+
+FORMAT = 1
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_unsigned_field("id", indexed=True, fast=True)
+    builder.add_unsigned_field("owner", indexed=True)
+    # The analyzer has made the terms already; tantivy only cuts them apart.
+    builder.add_text_field("stems", tokenizer_name="whitespace", index_option="position")
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("title", tokenizer_name="whitespace", index_option="basic")
+    builder.add_text_field("name", tokenizer_name="raw", index_option="basic")
+    # The descriptor facet has the broader terms too; this has only those that were given.
+    builder.add_text_field("given", tokenizer_name="raw", index_option="basic")
+    for facet in Facet:
+        builder.add_text_field(facet, fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_unsigned_field("length", fast=True)
+    builder.add_unsigned_field("distinct", fast=True)
+    builder.add_bytes_field("bag_words", stored=True)
+    builder.add_bytes_field("bag_rows", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+@dataclass
+class State:
+    """How far the index has come. It is saved after each commit, so a crash only repeats work."""
+
+    revision: int = 0
+    fingerprint: int = 0
+    """Of the change with that revision, which a database restored from a backup may not have."""
+    thesaurus: str | None = None
+    rewriting_after: int | None = None
+    """The last document that the present rewrite has reached."""
+    rewrite_wanted: bool = False
+    vocabulary: str | None = None
+    vocabulary_due: float | None = None
+    """When to make the vocabulary again, if documents have changed since it was made."""
+    vocabulary_rest_until: float = 0.0
+    stamp: str = ""
+
+
+class Snapshot:
+    """The index as one commit left it."""
+
+    def __init__(self, folder: Path, state: State) -> None:
+        self.state = state
+        self.vocabulary = Vocabulary.open(folder / state.vocabulary if state.vocabulary else None)
+        path = str(folder / "tantivy") if state.stamp else None
+        index = tantivy.Index(SCHEMA, path)
+        index.config_reader("manual")
+        self.searcher = index.searcher()
+
+    @cached_property
+    def languages(self) -> dict[str, int]:
+        return dict(self.searcher.terms_with_prefix(Facet.LANGUAGE, ""))
+
+    @cached_property
+    def documents(self) -> int:
+        """As in tantivy's own frequencies, deleted documents count until they are merged away."""
+        return sum(self.languages.values())
+
+    def count(self, query: tantivy.Query) -> int:
+        count: int = self.searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
+        return count
+
+    def document_ids(self, addresses: list[tantivy.DocAddress]) -> list[int]:
+        return [int(id_ or 0) for id_ in self.searcher.fast_field_values("id", addresses)]
+
+
+class SearchIndex:
+    def __init__(self, home: Path, project: Project) -> None:
+        made = project.created_at.strftime("%Y%m%d%H%M%S%f")
+        self.folder = indexes_folder(home) / f"{project.id}-{made}-{FORMAT}-{ANALYZER_VERSION}"
+
+    def state(self) -> State:
+        return _state(self._saved())
+
+    def snapshot(self) -> Snapshot:
+        try:
+            return _snapshots(self.folder).of(self._saved())
+        except FileNotFoundError:
+            # The writer replaced the vocabulary between our two reads.
+            return _snapshots(self.folder).of(self._saved())
+
+    def save(self, state: State) -> None:
+        state.stamp = secrets.token_hex(8)
+        draft = self.folder / "state.draft"
+        draft.write_bytes(orjson.dumps(state))
+        draft.replace(self.folder / "state.json")
+
+    def open(self) -> tantivy.Index:
+        (self.folder / "tantivy").mkdir(exist_ok=True)
+        index = tantivy.Index(SCHEMA, str(self.folder / "tantivy"))
+        index.config_reader("manual")
+        return index
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The turn of this host's one writer. A process that dies gives it up."""
+        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(exist_ok=True)
+        with (self.folder / "lock").open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def clear(self) -> None:
+        """Call this while holding the lock."""
+        (self.folder / "state.json").unlink(missing_ok=True)
+        for part in self.folder.iterdir():
+            if part.is_dir():
+                shutil.rmtree(part)
+
+    def _saved(self) -> bytes:
+        try:
+            return (self.folder / "state.json").read_bytes()
+        except FileNotFoundError:
+            return b"{}"
+
+
+def indexes_folder(home: Path) -> Path:
+    return home / "search"
+
+
+def _state(saved: bytes) -> State:
+    try:
+        return State(**orjson.loads(saved))
+    except orjson.JSONDecodeError:
+        # A power cut can leave the file empty. The change log has all that it stood for.
+        return State()
+
+
+class _Snapshots:
+    """Keeps a folder's newest snapshot, and lets go of the files of older ones."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._newest: tuple[bytes, Snapshot] | None = None
+
+    def of(self, saved: bytes) -> Snapshot:
+        newest = self._newest
+        if newest is None or newest[0] != saved:
+            newest = self._newest = saved, Snapshot(self._folder, _state(saved))
+        return newest[1]
+
+
+_snapshots = lru_cache(maxsize=32)(_Snapshots)

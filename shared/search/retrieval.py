@@ -1,0 +1,130 @@
+"""One request against one snapshot of the index: its matches, their order and their facets."""
+
+from functools import cache
+
+import numpy as np
+from tantivy import DocAddress, Query
+
+from shared.errors import InputError
+from shared.search import queries
+from shared.search.index import Snapshot
+from shared.search.matching import Matcher, parse, phrase_queries
+from shared.search.names import Names
+from shared.search.ranking import POOL, Pool
+from shared.search.request import MAX_QUERY_CHARACTERS, Facet, Method, Ranked, Request
+from shared.search.terms import Expander, Term
+from shared.search.weighting import Floats
+
+FACET_VALUES = {Facet.YEAR: 200, Facet.LANGUAGE: 50, Facet.DOMAIN: 50}
+_OTHER_FACET_VALUES = 20
+_SEGMENT_VALUES = 500
+"""Each segment reports this many values, so that the leading ones' counts are whole."""
+
+
+class Retrieval:
+    def __init__(self, snapshot: Snapshot, names: Names, request: Request) -> None:
+        if len(request.text) > MAX_QUERY_CHARACTERS:
+            raise InputError(f"a query may have at most {MAX_QUERY_CHARACTERS} characters")
+        self._snapshot, self._request = snapshot, request
+        parsed, visible = parse(request.text), queries.visible_to(request.owner_id)
+        self._browsing = not parsed.text
+        self._conditions = visible + queries.chosen(request.filters)
+        self._phrases = phrase_queries(snapshot, parsed.phrases)
+        self._excluded = phrase_queries(snapshot, parsed.excluded)
+        self._expander = expander = Expander(snapshot, visible, names.dictionary)
+        self._split = cache(lambda word: expander.plain(" ".join(expander.split(word))))
+        whole_words = request.method in {Method.WORDS, Method.STEMS}
+        self.terms = expander.terms(parsed.text, variants=not whole_words, parts=not whole_words)
+        self.descriptors = names.named_by(parsed.text, all_words_known=expander.all_known)
+        self.corrections = (
+            {} if self.descriptors and not expander.all_known else expander.corrections
+        )
+        self._first = [queries.term(Facet.DESCRIPTOR, uri) for uri in self.descriptors]
+        self._first = [queries.any_of(self._first)] if self._first else []
+        if snapshot.searcher.doc_freq("name", name := parsed.text.casefold()):
+            self._first.append(queries.term("name", name))
+        self._matcher = self._matcher_of(self.terms)
+        if request.feedback and self.terms:
+            self._take_feedback()
+
+    def ranked(self, depth: int) -> list[Ranked]:
+        """The best matches; without a query, the newest."""
+        if self._browsing:
+            return [Ranked(id_, 0.0) for id_ in self._newest(depth)]
+        hits = self._hits(max(depth, POOL))
+        if not hits:
+            return []
+        ids = np.array(self._snapshot.document_ids([address for _, address in hits]))
+        first = np.array([score for score, _ in hits])
+        scores = self._rescored(hits[:POOL])[1]
+        # Those past the pool keep their order, below all that are in it.
+        scores = np.r_[scores, scores.min() * first[POOL:] / first[:POOL].min()]
+        order = np.lexsort((ids, -first, -scores))[:depth]
+        return list(map(Ranked, ids[order].tolist(), scores[order].tolist()))
+
+    def document_ids(self) -> list[int]:
+        """Of every match, the newest first."""
+        return self._newest(self._snapshot.searcher.num_docs)
+
+    def total(self) -> int:
+        return self._snapshot.count(self._matches())
+
+    def facets(self) -> tuple[int, dict[Facet, dict[str, int]]]:
+        """The number of matches, and how many of them have each leading value."""
+        wanted = {
+            facet.value: {
+                "terms": {
+                    "field": facet.value,
+                    "size": FACET_VALUES.get(facet, _OTHER_FACET_VALUES),
+                    "segment_size": _SEGMENT_VALUES,
+                }
+            }
+            for facet in Facet
+        }
+        found = self._snapshot.searcher.aggregate(self._matches(), wanted)
+        counts = {
+            facet: {it["key"]: it["doc_count"] for it in found[facet]["buckets"]} for facet in Facet
+        }
+        others: int = found[Facet.LANGUAGE]["sum_other_doc_count"]
+        return sum(counts[Facet.LANGUAGE].values()) + others, counts
+
+    def _matches(self) -> Query:
+        return self._narrowed(Query.all_query() if self._browsing else self._matcher.matching)
+
+    def _narrowed(self, query: Query) -> Query:
+        return queries.within(query, self._conditions + self._phrases, self._excluded)
+
+    def _newest(self, depth: int) -> list[int]:
+        found = self._snapshot.searcher.search(self._matches(), depth or 1, False, "id")
+        return [id_ for id_, _ in found.hits]
+
+    def _hits(self, depth: int) -> list[tuple[float, DocAddress]]:
+        return self._snapshot.searcher.search(
+            self._narrowed(self._matcher.scoring), depth, False
+        ).hits
+
+    def _matcher_of(self, terms: list[Term]) -> Matcher:
+        matcher = Matcher(self._snapshot, terms)
+        for query in self._first:
+            matcher.put_first(query)
+        return matcher
+
+    def _rescored(self, hits: list[tuple[float, DocAddress]]) -> tuple[Pool, Floats]:
+        pool = Pool(self._snapshot, hits, self._request.weighting)
+        scores = np.zeros(len(hits))
+        if self.terms:
+            scores += pool.scores(self.terms, self._request.method, self._split)
+        for tier, query in enumerate(self._first):
+            scores += pool.scores_of(Query.const_score_query(query, 2.0**tier))
+        return pool, scores
+
+    def _take_feedback(self) -> None:
+        if not (hits := self._hits(POOL)):
+            return
+        pool, scores = self._rescored(hits)
+        weights = pool.feedback(scores, self.terms)
+        for term in self._expander.plain(" ".join(weights)):
+            if term.word in weights:
+                term.weight = weights[term.word]
+                self.terms.append(term)
+        self._matcher = self._matcher_of(self.terms)

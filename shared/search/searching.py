@@ -1,0 +1,197 @@
+"""Searching a project: what the pages, the API and the commands call."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from tantivy import Query
+
+from shared.documents import Progress, no_progress
+from shared.errors import InputError
+from shared.search import follower, queries
+from shared.search.feeding import Feeder
+from shared.search.index import SearchIndex
+from shared.search.names import names_of
+from shared.search.request import (
+    MAX_DEPTH,
+    MAX_FILTERS,
+    Count,
+    Facet,
+    Hit,
+    Named,
+    Ranked,
+    Request,
+    Results,
+)
+from shared.search.retrieval import Retrieval
+from shared.search.snippets import Snippets
+from shared.service import Service
+from shared.store import collection
+from shared.store.collection import Item
+from shared.store.paging import Window
+from shared.store.tables.projects import Project
+
+
+class Search:
+    """A project's collection as this host's index has it now. Make one for each request.
+
+    Where no follower keeps the index, it is first brought up to date.
+    """
+
+    def __init__(self, service: Service, project: Project) -> None:
+        self._service, self._project = service, project
+        self._thesaurus = service.thesaurus(project) if project.thesaurus_blob else None
+        index = SearchIndex(service.settings.home, project)
+        if not follower.is_running(service.settings.home):
+            catch_up(service, project)
+        self._snapshot = index.snapshot()
+
+    def results(self, request: Request, window: Window, language: str | None = None) -> Results:
+        """One page of hits, with snippets and facets. Labels are in `language`."""
+        if window.offset + window.size > MAX_DEPTH:
+            raise InputError(f"only the first {MAX_DEPTH} hits can be listed: narrow the search")
+        request, language = self._resolved(request), language or self._project.language
+        retrieval = self._retrieval(request)
+        ranked = retrieval.ranked(window.offset + window.size)[window.offset :]
+        total, counts = retrieval.facets()
+        for facet, values in request.filters.items():
+            counts[facet] |= {value: self._count(request, facet, value, counts) for value in values}
+        with self._service.database.read() as session:
+            items = collection.items(session, [document_id for document_id, _ in ranked])
+            batches = collection.batch_names(
+                session, [it for it, n in counts[Facet.BATCH].items() if n]
+            )
+        snippets = Snippets(retrieval.terms)
+        hits = [
+            self._hit(items[id_], score, snippets, language)
+            for id_, score in ranked
+            if id_ in items
+        ]
+        return Results(
+            total=total - (len(ranked) - len(hits)),
+            hits=hits,
+            facets={
+                facet: self._listed(facet, values, request, batches, language)
+                for facet, values in counts.items()
+            },
+            corrections=retrieval.corrections,
+            descriptors=self._named(retrieval.descriptors, language),
+            up_to_date=self._snapshot.state.revision >= self._project.revision,
+        )
+
+    def ranked(self, request: Request, depth: int) -> list[Ranked]:
+        return self._retrieval(self._resolved(request)).ranked(depth)
+
+    def document_ids(self, request: Request) -> list[int]:
+        """The stored ids of all that a request matches, oldest first. Some may be deleted."""
+        return self._retrieval(self._resolved(request)).document_ids()[::-1]
+
+    def with_descriptor(
+        self, uri: str, window: Window, *, narrower: bool, owner_id: int | None
+    ) -> tuple[int, list[int]]:
+        """How many documents have a descriptor, and one page of them, the newest first."""
+        having = queries.term(Facet.DESCRIPTOR if narrower else "given", uri)
+        query = queries.within(having, queries.visible_to(owner_id))
+        total = self._snapshot.count(query)
+        if window.offset >= total:
+            return total, []
+        found = self._snapshot.searcher.search(query, window.size, False, "id", window.offset)
+        return total, [document_id for document_id, _ in found.hits]
+
+    def like_descriptors(
+        self, weights: Mapping[str, float], limit: int, among: Request | None = None
+    ) -> list[int]:
+        """The documents that were given the most of these descriptors, by weight and rarity."""
+        among = among or Request()
+        boosted = (Query.boost_query(queries.term("given", uri), it) for uri, it in weights.items())
+        conditions = queries.visible_to(among.owner_id) + queries.chosen(among.filters)
+        query = queries.within(queries.any_of(boosted), conditions)
+        hits = self._snapshot.searcher.search(query, limit, False).hits
+        return self._snapshot.document_ids([address for _, address in hits])
+
+    def _retrieval(self, request: Request) -> Retrieval:
+        return Retrieval(self._snapshot, names_of(self._thesaurus), request)
+
+    def _count(
+        self, request: Request, facet: Facet, value: str, counts: Mapping[Facet, Mapping[str, int]]
+    ) -> int:
+        if value in counts[facet]:
+            return counts[facet][value]
+        values = [value] if facet in queries.ONE_PER_DOCUMENT else request.filters[facet]
+        return self._retrieval(replace(request, filters={**request.filters, facet: values})).total()
+
+    def _resolved(self, request: Request) -> Request:
+        if sum(map(len, request.filters.values())) > MAX_FILTERS:
+            raise InputError(f"a search may have at most {MAX_FILTERS} filters")
+        filters = {
+            facet: [self._value(facet, value.strip()) for value in values if value.strip()]
+            for facet, values in request.filters.items()
+        }
+        return replace(request, filters=filters)
+
+    def _value(self, facet: Facet, typed: str) -> str:
+        """The value that the index has for a filter as a user may type it."""
+        if facet is Facet.LANGUAGE:
+            return typed.lower()
+        if facet not in {Facet.DESCRIPTOR, Facet.DOMAIN}:
+            return typed
+        if self._thesaurus and typed in self._thesaurus:
+            return typed
+        if (
+            self._thesaurus
+            and facet is Facet.DESCRIPTOR
+            and (uri := self._thesaurus.resolve(typed))
+        ):
+            return uri
+        if facet is Facet.DOMAIN and (uri := names_of(self._thesaurus).domain(typed)):
+            return uri
+        raise InputError(f"the project's thesaurus has no {facet} {typed!r}")
+
+    def _listed(
+        self,
+        facet: Facet,
+        counts: Mapping[str, int],
+        request: Request,
+        batches: Mapping[str, str],
+        language: str,
+    ) -> list[Count]:
+        def label(value: str) -> str:
+            if self._thesaurus and facet in {Facet.DESCRIPTOR, Facet.DOMAIN}:
+                return self._thesaurus.label(value, language)
+            if facet is Facet.ENTITY:
+                return value.partition(":")[2] or value
+            return batches.get(value, value) if facet is Facet.BATCH else value
+
+        chosen = request.filters.get(facet, ())
+        listed = [Count(value, label(value), n, value in chosen) for value, n in counts.items()]
+        if facet is Facet.YEAR:
+            listed.sort(key=lambda count: count.value, reverse=True)
+        else:
+            listed.sort(key=lambda count: (-count.documents, count.label))
+        return sorted(listed, key=lambda count: not count.chosen)
+
+    def _hit(self, item: Item, score: float, snippets: Snippets, language: str) -> Hit:
+        return Hit(
+            document_id=item.document_id,
+            id=item.id,
+            score=score,
+            title=item.title,
+            language=item.language,
+            date=item.date,
+            batch=item.batch_id,
+            descriptors=self._named(item.descriptors, language),
+            snippet=snippets.of(item),
+        )
+
+    def _named(self, uris: Sequence[str], language: str) -> list[Named]:
+        thesaurus = self._thesaurus
+        return [Named(uri, thesaurus.label(uri, language) if thesaurus else uri) for uri in uris]
+
+
+def catch_up(
+    service: Service, project: Project, progress: Progress = no_progress, *, rebuild: bool = False
+) -> None:
+    """Wait until this host's index has all that the project held when it was read."""
+    feeder = Feeder(service, project)
+    if rebuild:
+        feeder.start_again()
+    feeder.catch_up(progress, rewrite=not follower.is_running(service.settings.home))

@@ -1,0 +1,81 @@
+"""The canonical form of a word that was typed without diacritics or with errors."""
+
+import re
+from collections.abc import Callable, Container, Iterator
+from itertools import groupby
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from shared.search.vocabulary import Vocabulary
+from shared.search.words import fold
+
+SHORTEST_CORRECTED = 4
+TRIGRAM_LIKENESS = 0.5
+
+# Soundex's groups of like-sounding consonants, with their Cyrillic and Greek kin.
+_SOUNDS = ("bfpvwбфпвβφπ", "cgjkqsxzцгксзжчшщхγκσςξζχψ", "dtдтδθτ", "lлλ", "mnмнμν", "rрρ")
+_SOUND_OF = {letter: sound for sound in _SOUNDS for letter in sound}
+_UNSOUNDED = f"[^{''.join(_SOUNDS)}\n]*+"
+
+
+def with_diacritics(word: str, vocabulary: Vocabulary, seen: Callable[[str], bool]) -> str | None:
+    """The most frequent word that differs only in its diacritics and that passes `seen`."""
+    [folded] = fold([word])
+    numbers, shares = vocabulary.sharing_trigrams(folded)
+    same = [n for n in numbers[shares > 0.999].tolist() if vocabulary.folded(n) == folded]
+    same.sort(key=lambda number: -vocabulary.frequencies[number])
+    return next(filter(seen, map(vocabulary.word, same)), None)
+
+
+def corrected(
+    word: str, vocabulary: Vocabulary, dictionary: Container[str], seen: Callable[[str], bool]
+) -> str | None:
+    """The nearest candidate that passes `seen`; among equals, one in the dictionary or frequent."""
+    [folded] = fold([word])
+    if len(folded) < SHORTEST_CORRECTED or not word.isalpha():
+        return None
+
+    def preference(number: int) -> tuple[int, bool, int]:
+        candidate = vocabulary.folded(number)
+        known = candidate in dictionary
+        return OSA.distance(folded, candidate), not known, -int(vocabulary.frequencies[number])
+
+    edits = 1 if len(folded) < 8 else 2
+    first, lines = vocabulary.of_lengths(len(folded) - edits, len(folded) + edits)
+    nearby = lines.split("\n")
+    candidates = {
+        *(first + line for line in _by_edits(folded, nearby, edits)),
+        *(first + line for line in _by_sound(folded, lines, edits + 1)),
+        *_by_trigrams(folded, vocabulary),
+    }
+    return next(filter(seen, map(vocabulary.word, sorted(candidates, key=preference))), None)
+
+
+def _by_edits(word: str, words: list[str], edits: int) -> list[int]:
+    """Levenshtein's distance, with two swapped letters as one edit."""
+    distances = process.cdist([word], words, scorer=OSA.distance, score_cutoff=edits)[0]
+    return np.flatnonzero(distances <= edits).tolist()
+
+
+def _by_sound(word: str, lines: str, edits: int) -> Iterator[int]:
+    """Words with its Soundex code, taken to its full length, as four places match too much."""
+    sounds = [sound for sound, _ in groupby(filter(None, map(_SOUND_OF.get, word[1:])))]
+    rest = "".join(f"(?:[{sound}]{_UNSOUNDED})++" for sound in sounds)
+    lines, line, counted = f"\n{lines}", 0, 0
+    for match in re.finditer(f"\n{re.escape(word[0])}{_UNSOUNDED}{rest}(?=\n)", lines):
+        line += lines.count("\n", counted, match.start())
+        counted = match.start()
+        if len(sounds) > 1 and OSA.distance(word, match[0][1:]) <= edits:
+            yield line
+
+
+def _by_trigrams(word: str, vocabulary: Vocabulary) -> Iterator[int]:
+    """Pfeifer's measure: the trigrams that both words have, of those that either has."""
+    numbers, shares = vocabulary.sharing_trigrams(word)
+    close = shares >= TRIGRAM_LIKENESS
+    for number, share in zip(numbers[close].tolist(), shares[close].tolist(), strict=True):
+        shared = share * len(word)
+        if shared / (len(word) + len(vocabulary.folded(number)) - shared) > TRIGRAM_LIKENESS:
+            yield number

@@ -1,0 +1,171 @@
+"""From the words of a query to the words of the collection that they stand for."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+from tantivy import Query
+
+from shared.search import queries, spelling
+from shared.search.index import Snapshot
+from shared.search.words import analyze, compound_parts, fold, has_compounds
+
+MAX_TERMS = 64
+MAX_CORRECTIONS = 4
+RARE = 30
+"""A word that fewer documents have also finds the words that are only like it."""
+MAX_VARIANTS = 40
+LIKENESS = 0.4
+ROOT = 4
+"""Letters with which a word must start, for another to count as its variant."""
+
+
+@dataclass
+class Term:
+    word: str
+    stems: dict[str, int] = field(default_factory=dict)
+    """Its stem in each language, with the number of documents that have that."""
+    stop_stems: dict[str, int] = field(default_factory=dict)
+    """The same for the languages in which it is a stop word, and so not searched for."""
+    weight: float = 1.0
+    variants: dict[str, tuple[float, int]] = field(default_factory=dict)
+    """Other words that match it, with their likeness and their number of documents."""
+    parts: list["Term"] = field(default_factory=list)
+
+    @property
+    def frequency(self) -> int:
+        return sum(self.stems.values()) + sum(self.stop_stems.values())
+
+    @property
+    def is_mostly_stop_word(self) -> bool:
+        return sum(self.stop_stems.values()) > sum(self.stems.values())
+
+
+class Expander:
+    """Makes the terms of one query. It corrects words by what its user may see, and no more."""
+
+    def __init__(
+        self, snapshot: Snapshot, visible: Sequence[Query], dictionary: Container[str]
+    ) -> None:
+        self._snapshot = snapshot
+        self._vocabulary = snapshot.vocabulary
+        self._visible = visible
+        self._dictionary = dictionary
+        self._compounding = list(filter(has_compounds, snapshot.languages))
+        self._stem_frequency = cache(self._stem_frequency_uncached)
+        self._corrections_left = MAX_CORRECTIONS
+        self.corrections: dict[str, str] = {}
+        self.all_known = True
+
+    def plain(self, text: str) -> list[Term]:
+        """Each distinct word, with its stems in the languages of the collection."""
+        terms: dict[str, Term] = {}
+        for language in self._snapshot.languages:
+            words = analyze([text], language)
+            for id_, start, end in zip(words.ids, words.starts, words.ends, strict=True):
+                word, stem = words.words[id_], words.stems[id_]
+                term = terms.setdefault(word, Term(word))
+                # WHO and IT are not who and it.
+                acronym = end - start > 1 and text[start:end].isupper() and not text.isupper()
+                stems = term.stop_stems if words.stop[id_] and not acronym else term.stems
+                stems[stem] = self._snapshot.searcher.doc_freq("stems", stem)
+        return list(terms.values())
+
+    def terms(self, text: str, *, variants: bool, parts: bool) -> list[Term]:
+        every = self.plain(text)
+        terms = [term for term in every if any(term.stems.values()) or not term.stop_stems]
+        if not terms:
+            return [Term(term.word, term.stems | term.stop_stems) for term in every[:MAX_TERMS]]
+        if len(terms) > MAX_TERMS:
+            terms = sorted(terms, key=lambda term: term.frequency)[:MAX_TERMS]
+        for term in terms:
+            if term.is_mostly_stop_word:
+                continue
+            self._restore_diacritics(term)
+            found = self._seen_by(term)
+            self.all_known &= found > 0
+            if parts:
+                term.parts = self.plain(" ".join(self.split(term.word)))
+            if not found and not term.parts:
+                self._correct(term)
+            if variants:
+                self._add_variants(term, rare=found < RARE)
+                for part in term.parts:
+                    self._add_variants(part, rare=self._seen_by(part) < RARE)
+        return terms
+
+    def split(self, word: str) -> list[str]:
+        for language in self._compounding:
+            parts = compound_parts(
+                word, language, lambda part: self._stem_frequency(part, language)
+            )
+            if len(parts) > 1:
+                return parts
+        return []
+
+    def _stem_frequency_uncached(self, word: str, language: str) -> int:
+        words = analyze([word], language)
+        if len(words.ids) != 1 or words.stop[words.ids[0]]:
+            return 0
+        return self._snapshot.searcher.doc_freq("stems", words.stems[words.ids[0]])
+
+    def _seen_by(self, term: Term) -> int:
+        if not self._visible:
+            return sum(term.stems.values())
+        having = queries.any_of(queries.term("stems", stem) for stem in term.stems)
+        return self._snapshot.count(queries.within(having, self._visible))
+
+    def _seen(self, word: str) -> bool:
+        return self._snapshot.count(queries.within(queries.term("words", word), self._visible)) > 0
+
+    def _restore_diacritics(self, term: Term) -> None:
+        typed_here = self._snapshot.searcher.doc_freq("words", term.word)
+        if typed_here and fold([term.word]) != [term.word]:
+            return
+        word = spelling.with_diacritics(term.word, self._vocabulary, self._seen)
+        if word and word != term.word:
+            self._add_form(term, word, replace=not typed_here)
+
+    def _correct(self, term: Term) -> None:
+        if not self._corrections_left or fold([term.word])[0] in self._dictionary:
+            return
+        self._corrections_left -= 1
+        if word := spelling.corrected(term.word, self._vocabulary, self._dictionary, self._seen):
+            self.corrections[term.word] = word
+            self._add_form(term, word, replace=True)
+
+    def _add_form(self, term: Term, word: str, *, replace: bool) -> None:
+        for form in self.plain(word):
+            term.stems |= form.stems
+        if replace:
+            term.word = word
+
+    def _add_variants(self, term: Term, *, rare: bool) -> None:
+        """A common word finds only the compounds that hold it; a rare one, all that share its root."""
+        if len(term.word) < ROOT or not term.word.isalpha() or not (rare or self._compounding):
+            return
+        numbers, likeness = self._vocabulary.sharing_4grams(term.word)
+        close = likeness >= LIKENESS
+        numbers, likeness = numbers[close], likeness[close]
+        frequencies = self._vocabulary.frequencies[numbers]
+        [folded] = fold([term.word])
+        for place in np.lexsort((-frequencies, -likeness))[: 10 * MAX_VARIANTS].tolist():
+            other = self._vocabulary.folded(numbers[place])
+            if _share_root(folded, other) if rare else self._is_compound_of(term, other):
+                variant = self._vocabulary.word(numbers[place])
+                term.variants[variant] = (float(likeness[place]), int(frequencies[place]))
+                if len(term.variants) == MAX_VARIANTS:
+                    return
+
+    def _is_compound_of(self, term: Term, other: str) -> bool:
+        stems = (stem.partition(":") for stem, frequency in term.stems.items() if frequency)
+        return any(
+            language in self._compounding and ROOT <= len(stem) < len(other) - 2 and stem in other
+            for language, _, stem in stems
+        )
+
+
+def _share_root(word: str, other: str) -> bool:
+    """`fishing` and `fisheries` do; `fishing` and `publishing` share only their end."""
+    return word[:ROOT] in other or other[:ROOT] in word
