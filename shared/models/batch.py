@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.documents import Document
+from shared.documents import Document, Section, SectionKind
 from shared.language.analyzer import Analyzer, AnalyzerOptions, Tokens
 from shared.language.word_forms import WordForm
 from shared.models.settings import Phrases
 from shared.models.sparse import Bounds, Floats
+from shared.segmentation.sections import segment
 
 BATCH_CHARACTERS = 1_000_000
 BATCH_DOCUMENTS = 1000
@@ -31,7 +33,7 @@ class Batch:
     titles: list[str]
     """Given, or else found in the text; empty if neither."""
     tokens: Tokens
-    """Of each title, a line break and the text."""
+    """Of each title as it was given or found, a line break and the text."""
     title_ends: Bounds
     """Per document, the number in the batch of the first token after its title."""
     weights: Floats
@@ -64,15 +66,43 @@ class Reader:
         self.analyzer = Analyzer(language, AnalyzerOptions(form, stop_words))
 
     def read(self, documents: Sequence[Document], *, training: bool = False) -> Batch:
-        titles = [document.title for document in documents]
-        texts = [f"{title}\n{d.text}" for title, d in zip(titles, documents, strict=True)]
-        tokens = self.analyzer.analyze(texts)
-        title_ends = [
-            first + tokens.starts[first:last].searchsorted(len(title))
-            for title, first, last in zip(titles, tokens.bounds, tokens.bounds[1:], strict=False)
-        ]
+        by_kind = self.reading.training_weights if training else self.reading.indexing_weights
+        outlines = [self._sections(document, bool(by_kind)) for document in documents]
+        parts = [_title_and_body(*pair) for pair in zip(documents, outlines, strict=True)]
+        tokens = self.analyzer.analyze([f"{title}\n{body}" for title, body in parts])
+        title_ends = np.empty(len(documents), np.int64)
         weights = np.ones(len(tokens), np.float32)
-        return Batch(documents, titles, tokens, np.array(title_ends, np.int64), weights)
+        for number, (first, last) in enumerate(pairwise(tokens.bounds.tolist())):
+            shift = len(parts[number][0]) + 1
+            spans = [(0, shift, by_kind.get(SectionKind.TITLE, 1.0))]
+            spans += [
+                (start + shift, end + shift, by_kind[kind])
+                for kind, start, end in outlines[number]
+                if kind in by_kind
+            ]
+            offsets = np.array([span[:2] for span in spans], np.int32)
+            places = (first + tokens.starts[first:last].searchsorted(offsets)).tolist()
+            title_ends[number] = places[0][1]
+            for (start, end), (_, _, weight) in zip(places, spans, strict=True):
+                weights[start:end] = weight
+        titles = [" ".join(title.split()) for title, _ in parts]
+        return Batch(documents, titles, tokens, title_ends, weights)
+
+    def _sections(self, document: Document, weighted: bool) -> Sequence[Section]:
+        if weighted or not document.title.strip():
+            return segment(document, self.language, self.reading.phrases)
+        return ()
+
+
+def _title_and_body(document: Document, sections: Sequence[Section]) -> tuple[str, str]:
+    """A title found in the text leaves blanks behind, so that offsets stay as they were."""
+    text = document.text
+    if document.title.strip():
+        return document.title, text
+    for kind, start, end in sections:
+        if kind is SectionKind.TITLE:
+            return text[start:end], text[:start].ljust(end) + text[end:]
+    return "", text
 
 
 def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:

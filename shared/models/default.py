@@ -1,4 +1,4 @@
-"""The default method: a shortlist, one classifier per descriptor, and a network that weighs them."""
+"""The default method: a shortlist, a classifier per descriptor, and a network to weigh them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed, Suggestion
 from shared.errors import Reason
+from shared.language.detection import detect_languages
 from shared.models.assignment import assigned
 from shared.models.batch import Reader, Reading, batched
 from shared.models.folder import THESAURUS, load_part, read_manifest
@@ -94,7 +95,9 @@ class Model:
 
     def languages_of(self, documents: Sequence[Document]) -> list[str]:
         """As stated, else as detected, else the project's."""
-        return [document.language or self.language for document in documents]
+        unstated = [f"{one.title}\n{one.text}" for one in documents if not one.language]
+        detected = iter(detect_languages(unstated, self.languages))
+        return [one.language or next(detected) or self.language for one in documents]
 
     def _refusal(self, document: Document, language: str) -> Failure | None:
         if not any(text and not text.isspace() for text in (document.text, document.title)):

@@ -73,7 +73,7 @@ class Network:
 
     @classmethod
     def fit(cls, features: Floats, prior: Floats, truth: Array, weights: Floats) -> Self:
-        """Minimise the weighted log loss with AdamW. All but `features` are documents x candidates."""
+        """Minimise the weighted log loss with AdamW. Arrays start documents x candidates."""
         random = np.random.default_rng(0)
         network = cls(_scaling(features[weights > 0]), _first_layers(features.shape[-1], random))
         inputs = network._scaled(features)

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from shared.compiled import kernel
 from shared.language.analyzer import BREAK, Tokens
+from shared.language.ngrams import character_ngrams
 from shared.models.batch import Batch, WordTerms
-from shared.models.sparse import Array, Bounds, Floats, Ints, bounds_of, spans
+from shared.models.sparse import Array, Bounds, Floats, Ints, bounds_of
 
 Keys = NDArray[np.uint64]
 
@@ -47,9 +48,9 @@ def word_terms(batch: Batch) -> WordTerms:
 def count_terms(batch: Batch, grams: bool) -> Counts:
     """With `grams`, also pieces of words, which short texts need to find anything in common."""
     tokens, terms = batch.tokens, word_terms(batch)
-    pieces = character_grams(tokens) if grams else _no_terms(len(tokens.first_tokens))
+    pieces = _grams(tokens, grams)
     widths = np.diff(terms.bounds)
-    most = 2 * widths * (1 + widths.max(initial=0)) + np.diff(pieces.bounds)
+    most = 2 * widths * (1 + widths.max(initial=0)) + np.diff(pieces[0])
     counted = np.flatnonzero(tokens.content & (batch.weights > 0))
     words = tokens.word_ids[counted]
     bounds = np.searchsorted(counted, tokens.bounds)
@@ -60,27 +61,17 @@ def count_terms(batch: Batch, grams: bool) -> Counts:
     _count(
         (bounds, counted, words, tokens.flags, batch.weights, batch.title_ends),
         tuple(terms),  # type: ignore[arg-type]
-        (pieces.bounds, field_keys(pieces.hashes, GRAM)),
+        pieces,
         (slots, ends, keys, counts),
     )
     return Counts(ends, keys[: ends[-1]].copy(), counts[: ends[-1]].copy())
 
 
-def character_grams(tokens: Tokens) -> WordTerms:
-    """Each word's runs of five characters, with a space on either side of the word."""
-    padded = [f" {word} " for word in tokens.words]
-    lengths = np.array([len(word) for word in padded], np.int64)
-    letters = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
-    counts = np.maximum(lengths - GRAM_LENGTH + 1, 0)
-    starts = spans(bounds_of(lengths)[:-1], counts)
-    hashes = np.zeros(len(starts), np.uint64)
-    for offset in range(GRAM_LENGTH):
-        hashes = (hashes ^ (hashes >> np.uint64(29)) ^ letters[starts + offset]) * _MIX
-    return WordTerms(bounds_of(counts), hashes, np.ones(len(hashes), np.float32))
-
-
-def _no_terms(words: int) -> WordTerms:
-    return WordTerms(np.zeros(words + 1, np.int64), np.empty(0, np.uint64), np.empty(0, np.float32))
+def _grams(tokens: Tokens, wanted: bool) -> tuple[Bounds, Keys]:
+    if not wanted:
+        return np.zeros(len(tokens.first_tokens) + 1, np.int64), np.empty(0, np.uint64)
+    bounds, hashes = character_ngrams(tokens, GRAM_LENGTH)
+    return bounds, field_keys(hashes, GRAM)
 
 
 @kernel
