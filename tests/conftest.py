@@ -79,7 +79,7 @@ def demo(service):
 
 @pytest.fixture
 def send(service):
-    """`send(project, {name: content}, owner_id=...)` uploads files, and gives the finished batch."""
+    """`send(project, {name: content}, owner_id=...)` uploads files and gives the finished batch."""
     from io import BytesIO
 
     from shared.store import batches, intake
@@ -111,7 +111,7 @@ def cli():
 
 @pytest.fixture
 def installation(home, database_url):
-    """Drives real processes over the same data as `service`: `installation.up()` starts them all."""
+    """Real processes over the same data as `service`: `installation.up()` starts them all."""
     from benchmarks.installation import Installation
 
     with Installation(home, DATABASE_URL=database_url) as driver:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import delete, exists, func, insert, literal, select, tuple_, update
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session
 
 from shared.batching import GROUP_CHARACTERS, grouped
 from shared.errors import ConflictError, NotFoundError, Reason
@@ -65,22 +65,6 @@ def sent_before(session: Session, project_id: int, owner_id: int | None, key: st
     """The batch that this account sent with this idempotency key."""
     query = select(Batch).filter_by(project_id=project_id, owner_id=owner_id, idempotency_key=key)
     return session.scalar(query)
-
-
-def repeated_files(session: Session, batch: Batch, *, same_owner: bool) -> dict[str, str]:
-    """The names of files whose bytes the project was sent before, each with such a batch."""
-    other, other_batch = aliased(Upload), aliased(Batch)
-    earlier = (
-        select(other.batch_id)
-        .join(other_batch, other_batch.id == other.batch_id)
-        .where(other.digest == Upload.digest, other.id < Upload.id)
-        .where(other_batch.project_id == batch.project_id)
-    )
-    if same_owner:
-        earlier = earlier.where(other_batch.owner_id == batch.owner_id)
-    files = select(Upload.name, earlier.limit(1).scalar_subquery()).filter_by(batch_id=batch.id)
-    found = session.execute(files.order_by(Upload.file, Upload.member))
-    return {name: batch_id for name, batch_id in found if batch_id}
 
 
 def finish_if_done(session: Session, batch: Batch) -> None:

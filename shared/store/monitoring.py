@@ -35,6 +35,9 @@ class Status:
     active_models: dict[str, str]
     failing_webhooks: int
 
+    def processes(self, lane: str) -> int:
+        return sum(worker.processes for worker in self.workers if worker.lane == lane)
+
 
 def status(session: Session) -> Status:
     moment = now()

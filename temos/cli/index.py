@@ -62,8 +62,7 @@ def _print_blocks(lines: Iterable[dict[str, Any]]) -> None:
             rows.append("  no descriptor is likely enough; --limit 5 shows the best")
         else:
             width = max(len(descriptor["label"]) for descriptor in descriptors)
-            rows += [
-                f"  {it['score']:.2f} {'*' if it['assigned'] else ' '} {it['label']:{width}}  {it['uri']}"
-                for it in descriptors
-            ]
+            for it in descriptors:
+                mark = "*" if it["assigned"] else " "
+                rows.append(f"  {it['score']:.2f} {mark} {it['label']:{width}}  {it['uri']}")
         click.echo("\n".join(printable(row.replace("\n", " ")) for row in rows))

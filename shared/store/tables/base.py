@@ -87,10 +87,10 @@ class Base(DeclarativeBase):
         float: Double,
         str: Text,
         datetime: Moment,
-        dict[str, Any]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
         list[str]: JSON,
         list[int]: JSON,
-        list[Any]: JSON,
+        list[Any]: JSON(none_as_null=True),
     }
 
 

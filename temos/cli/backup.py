@@ -1,0 +1,18 @@
+"""`temos backup`."""
+
+from pathlib import Path
+
+import click
+
+from shared.service import Service
+from shared.store.backups import back_up
+from temos.cli.terminal import note, progress_bar
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def command(file: Path) -> None:
+    """Write the whole installation to FILE. The service may go on running."""
+    with progress_bar() as progress:
+        back_up(Service().database, file, progress)
+    note(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")

@@ -1,0 +1,16 @@
+"""`temos doctor`."""
+
+import click
+
+from shared.checkup import examine
+from temos.cli.terminal import print_table
+
+
+@click.command()
+@click.option("--this-host", is_flag=True, help="Only whether this worker host is at work.")
+def command(this_host: bool) -> None:
+    """Check the database, the broker, the workers and the models. Exit with 1 on a fault."""
+    findings = list(examine(this_host=this_host))
+    print_table(["state", "what", "detail"], findings)
+    if any(finding.state == "fault" for finding in findings):
+        raise SystemExit(1)

@@ -1,0 +1,31 @@
+"""`temos prune`."""
+
+from datetime import timedelta
+
+import click
+
+from shared.service import Service
+from shared.store import retention
+from shared.store.tables.base import now
+from temos.cli.terminal import note
+
+_DAYS = click.IntRange(0, 36_500)
+
+
+@click.command()
+@click.option("--originals", type=_DAYS, metavar="DAYS", help="Drop older batches' uploaded files.")
+@click.option("--batches", type=_DAYS, metavar="DAYS", help="Delete older batches altogether.")
+@click.option(
+    "--models", type=click.IntRange(0), metavar="N", help="Keep N besides the active one."
+)
+def command(originals: int | None, batches: int | None, models: int | None) -> None:
+    """Drop old uploads and models in every project. The corpus stays."""
+    if originals is None and batches is None and models is None:
+        raise click.UsageError("say what to drop: --originals, --batches or --models")
+    database = Service().database
+    if batches is not None:
+        note(f"Batches deleted: {retention.drop_batches(database, now() - timedelta(batches)):,}")
+    if originals is not None:
+        note(f"Files dropped: {retention.drop_originals(database, now() - timedelta(originals)):,}")
+    if models is not None:
+        note(f"Models deleted: {retention.drop_models(database, models):,}")

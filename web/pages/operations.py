@@ -1,0 +1,49 @@
+"""How the installation is doing: a page, readiness, and metrics for Prometheus."""
+
+
+from flask import Blueprint, Response, render_template
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from shared.store import monitoring, schema
+from shared.store.queue import Lane
+from web.access import Site, allow
+from web.context import read, service
+from web.metrics import Metrics
+
+blueprint = Blueprint("operations", __name__)
+
+
+@blueprint.get("/operations")
+@allow(Site.ADMINISTRATOR)
+def index() -> str:
+    return render_template(
+        "operations/index.html",
+        status=_status(),
+        broker_answers=_broker_answers(),
+        minutes=monitoring.RECENT_MINUTES,
+    )
+
+
+@blueprint.get("/readyz")
+@allow(Site.ANYONE)
+def ready() -> dict[str, str]:
+    """Uploads are safe while the broker is away, so only the database decides readiness."""
+    with read() as session:
+        schema.refuse_newer(schema.stored_version(session), "the database")
+    return {"status": "ready"}
+
+
+@blueprint.get("/metrics")
+@allow(Site.ADMINISTRATOR)
+def metrics() -> Response:
+    body = generate_latest(Metrics(_status(), _broker_answers()))
+    return Response(body, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def _status() -> monitoring.Status:
+    with read() as session:
+        return monitoring.status(session)
+
+
+def _broker_answers() -> bool:
+    return service().broker.pending(Lane.INDEX) is not None
