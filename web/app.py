@@ -11,9 +11,9 @@ from shared.store.credentials import SESSION_LIFETIME
 from shared.store.secrets import shared_secret
 from web import access, api, errors, languages, pages, serving, templating
 from web.api import specification
+from web.inputs import MAX_FILES
 from web.spool import SpoolingRequest
 
-MAX_FILES = 100_000
 MAX_BODY_BYTES = 32 * 2**20
 """For all but uploads, whose limit is a setting."""
 

@@ -78,14 +78,15 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 def _validation_error(error: HTTPError) -> ResponseReturnValue:
     # The outer keys say where the fields were: in the query, the form or the JSON body.
     places = error.detail.values() if isinstance(error.detail, Mapping) else ()
-    faults = "; ".join(fault for fields in places for fault in _faults(fields))
-    return _answer(error.status_code, faults or error.message or "")
+    detail = "; ".join(fault for fields in places for fault in faults(fields))
+    return _answer(error.status_code, detail or error.message or "")
 
 
-def _faults(messages: Any, path: str = "") -> Iterator[str]:
+def faults(messages: Any, path: str = "") -> Iterator[str]:
+    """A schema's nested complaints as `field: complaint`."""
     if isinstance(messages, Mapping):
         for name, inner in messages.items():
-            yield from _faults(inner, path if name == "_schema" else f"{path}.{name}".lstrip("."))
+            yield from faults(inner, path if name == "_schema" else f"{path}.{name}".lstrip("."))
     else:
         text = " ".join(map(str, messages)) if isinstance(messages, list) else str(messages)
         yield f"{path}: {text}" if path else text

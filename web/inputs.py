@@ -1,8 +1,10 @@
 """What pages and the API read alike from a request: files, languages and a new batch."""
 
-from typing import IO
+from collections.abc import Mapping
+from typing import IO, Any
 
 from flask import request
+from marshmallow import Schema, ValidationError
 
 from shared.errors import DocumentError, InputError
 from shared.formats.decoding import check_encoding
@@ -12,7 +14,9 @@ from shared.store.tables.batches import Batch
 from shared.store.tables.projects import Project
 from shared.store.tables.work import Job
 from web.context import caller, service
+from web.errors import faults
 
+MAX_FILES = 100_000
 MAX_LABEL = 200
 
 
@@ -41,6 +45,15 @@ def reading_options() -> dict[str, str | None]:
     if encoding := _label("encoding", request.values.get("encoding")):
         check_encoding(encoding)
     return {"language": language_code(request.values.get("language", "")), "encoding": encoding}
+
+
+def form_values(schema: Schema, values: Mapping[str, object]) -> dict[str, Any]:
+    """Check a page's form by the schema of the API call that does the same."""
+    try:
+        checked: dict[str, Any] = schema.load(values)
+    except ValidationError as error:
+        raise InputError("; ".join(faults(error.messages))) from None
+    return checked
 
 
 def accept_batch(project: Project) -> Batch:

@@ -1,9 +1,12 @@
 """The functions and filters that every template has."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import urlencode
 
+from babel import Locale
 from flask import Flask, current_app, g, request, url_for
 from flask import session as cookie
 from flask_babel import format_decimal, format_percent, get_locale
@@ -11,7 +14,7 @@ from markupsafe import Markup
 
 from shared.roles import Role
 from web import navigation
-from web.context import visitor
+from web.context import label_language, service, visitor
 from web.languages import LANGUAGES
 
 
@@ -31,6 +34,9 @@ def register(app: Flask) -> None:
         project_menu=navigation.project_menu,
         this_page=this_page,
         typed=typed,
+        partials=partials,
+        label_of=label_of,
+        language_choices=language_choices,
     )
     app.url_defaults(_current_project)
 
@@ -51,6 +57,30 @@ def moment(value: datetime) -> Markup:
 
 def language_name(code: str | None) -> str:
     return str(get_locale().languages.get(code, code or ""))
+
+
+def language_choices(*others: str) -> list[tuple[str, str]]:
+    """Each language that has a two-letter code, and any others, in the order of their names."""
+    codes = {code for code in Locale("en").languages if len(code) == 2} | set(others)
+    named = [(code, language_name(code)) for code in codes]
+    return sorted(named, key=lambda pair: normalize("NFD", pair[1]).casefold())
+
+
+def label_of(uri: str) -> str:
+    """A descriptor's name in the page's project, in the reader's language where there is one."""
+    if not g.project.thesaurus_blob:
+        return uri
+    if "labelling" not in g:
+        thesaurus = service().thesaurus(g.project)
+        g.labelling = thesaurus, label_language(g.project, thesaurus)
+    thesaurus, language = g.labelling
+    return str(thesaurus.label(uri, language))
+
+
+def partials(name: str) -> list[str]:
+    """The templates of that name by which other areas add to a page."""
+    folder = Path(current_app.root_path, "templates")
+    return sorted(path.relative_to(folder).as_posix() for path in folder.glob(f"*/{name}"))
 
 
 def may(role: str) -> bool:

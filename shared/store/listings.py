@@ -109,3 +109,8 @@ def jobs(session: Session, project_id: int, window: Window) -> Page[Job]:
     return paged(
         session, select(Job).filter_by(project_id=project_id).order_by(Job.id.desc()), window
     )
+
+
+def last_job(session: Session, project_id: int, kind: str) -> Job | None:
+    query = select(Job).filter_by(project_id=project_id, kind=kind).order_by(Job.id.desc())
+    return session.scalar(query.limit(1))

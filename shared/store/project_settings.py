@@ -1,8 +1,10 @@
 """Changing what an administrator may choose for a project."""
 
+import base64
 import secrets
 from typing import Any
 
+from shared.addresses import check_webhook_url
 from shared.errors import InputError
 from shared.service import Service
 from shared.store import projects
@@ -15,10 +17,8 @@ def change(service: Service, project_id: int, changes: dict[str, Any]) -> Projec
         before = projects.by_id(session, project_id)
     if (address := changes.get("webhook_url", before.webhook_url)) != before.webhook_url:
         if address:
-            from shared.webhooks import check_address
-
-            check_address(address, service.settings)
-        changes = {**changes, "webhook_secret": secrets.token_hex(32) if address else None}
+            check_webhook_url(address, allow_private=service.settings.private_webhooks)
+        changes = {**changes, "webhook_secret": _new_secret() if address else None}
     with service.database.write() as session:
         project = projects.by_id(session, project_id, lock=True)
         for name, value in changes.items():
@@ -26,3 +26,8 @@ def change(service: Service, project_id: int, changes: dict[str, Any]) -> Projec
         if project.auto_accept and project.precision_target is None:
             raise InputError("accepting suggestions automatically needs a precision target")
     return project
+
+
+def _new_secret() -> str:
+    """In the form that Standard Webhooks libraries read."""
+    return f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"

@@ -1,8 +1,13 @@
-"""The list of projects."""
+"""The list of projects, and making one."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
+from shared.store import listings, projects, visibility
 from web.access import Site, allow
+from web.api.projects import NewProjectIn
+from web.context import caller, read, service, write
+from web.inputs import accept_thesaurus, form_values
 
 blueprint = Blueprint("projects", __name__)
 
@@ -10,4 +15,38 @@ blueprint = Blueprint("projects", __name__)
 @blueprint.get("/")
 @allow(Site.SIGNED_IN)
 def index() -> str:
-    return render_template("base.html")
+    with read() as session:
+        listed = [
+            (project, listings.totals(session, caller(), project.id))
+            for project in visibility.visible_projects(session, caller())
+        ]
+    return render_template("projects/index.html", projects=listed)
+
+
+@blueprint.get("/new-project")
+@allow(Site.ADMINISTRATOR)
+def new() -> str:
+    return render_template("projects/new.html")
+
+
+@blueprint.post("/new-project")
+@allow(Site.ADMINISTRATOR)
+def create() -> ResponseReturnValue:
+    typed = {
+        name: request.form[name].strip() for name in NewProjectIn().fields & request.form.keys()
+    }
+    values = form_values(NewProjectIn(), typed)
+    with write() as session:
+        project = projects.create(session, **values)
+    if request.files.get("file"):
+        accept_thesaurus(project)
+    return redirect(url_for("overview.index", project=project.name), 303)
+
+
+@blueprint.post("/demo")
+@allow(Site.ADMINISTRATOR)
+def demo() -> ResponseReturnValue:
+    with write() as session:
+        project = projects.create(session, "demo", "en")
+    service().submit_job(project, "demo")
+    return redirect(url_for("overview.index", project=project.name), 303)
