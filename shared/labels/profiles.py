@@ -1,0 +1,278 @@
+"""Each descriptor as a bag of the words in its terms and notes, for texts that name it in part."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from shared.compiled import kernel
+from shared.labels.matcher import Keys
+from shared.labels.terms import ACRONYM, PREFERRED, UNQUALIFIED, Terms
+from shared.language.analyzer import STOP, Analyzer, Tokens
+from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows, bounds_of
+from shared.thesaurus import Thesaurus
+
+NOTE_WEIGHT = 0.25
+FORMULA_WEIGHT = 0.2
+TITLE_WEIGHT = 1.0
+OPENING = 300
+"""A word after this many tokens counts half as much as the first."""
+
+# The columns of `Profiles.coverage`.
+COSINE, IN_TITLE, STRENGTH, PRESENT, FORMULAIC, TAKEN = range(6)
+COLUMNS = 6
+
+_FORMULAE = Path(__file__).with_name("formulae.txt")
+
+
+class Mentions(NamedTuple):
+    """Texts x words of the thesaurus."""
+
+    strengths: Rows
+    """From 0 to 1, for the text's commonest word."""
+    in_title: Floats
+    weights: Floats
+    """Each text's vector, of length 1."""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    words: Keys
+    """The sorted hashes of the words that terms have."""
+    rarity: Floats
+    formulaic: Floats
+    """1 for the words of legal formulae."""
+    vectors: Rows
+    """Descriptors x words, each of length 1."""
+    descriptors: Rows
+    """The same, transposed. A word of its own follows for each descriptor, to carry a bonus."""
+    terms: Rows
+    """Terms x words: the share of the term's meaning that each word carries."""
+    owners: Rows
+    """Descriptors x terms: 1 for a preferred term."""
+
+    @classmethod
+    def build(cls, terms: Terms, thesaurus: Thesaurus, analyzer: Analyzer) -> Self:
+        words, numbers = np.unique(terms.hashes, return_inverse=True)
+        sizes, count = np.diff(terms.bounds), len(thesaurus)
+        trust = np.repeat(_trust(terms), sizes)
+        noted, note_words = _note_words(thesaurus, analyzer, words)
+        bags = _summed(
+            np.concatenate([np.repeat(terms.descriptors, sizes), noted]),
+            np.concatenate([numbers, note_words]),
+            np.concatenate([trust, np.full(len(noted), NOTE_WEIGHT)]),
+            (count, len(words)),
+        )
+        rarity = np.log1p(count / np.bincount(bags.columns, minlength=len(words)))
+        shares = rarity[numbers] / np.repeat(
+            np.add.reduceat(rarity[numbers], terms.bounds[:-1]), sizes
+        )
+        vectors = bags.with_values(np.log1p(bags.values) * rarity[bags.columns]).unit()
+        every = np.arange(count, dtype=np.int32)
+        own_words = Rows(np.arange(count + 1), every, np.ones(count, np.float32), count)
+        order = np.argsort(terms.descriptors, kind="stable").astype(np.int32)
+        return cls(
+            words,
+            rarity.astype(np.float32),
+            np.isin(words, _formula_words(thesaurus, analyzer)).astype(np.float32),
+            vectors,
+            Rows.stack([vectors.transposed(), own_words]),
+            Rows(
+                terms.bounds,
+                numbers.astype(np.int32),
+                (shares * trust).astype(np.float32),
+                len(words),
+            ),
+            Rows(
+                bounds_of(np.bincount(terms.descriptors, minlength=count)),
+                order,
+                (terms.kinds[order] & PREFERRED).astype(np.float32),
+                len(order),
+            ),
+        )
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        parts: dict[str, Any] = {
+            name: Rows.load(arrays, f"profile_{name}")
+            if kind is Rows
+            else arrays[f"profile_{name}"]
+            for name, kind in cls.__annotations__.items()
+        }
+        return cls(**parts)
+
+    def arrays(self) -> dict[str, Array]:
+        found: dict[str, Array] = {}
+        for name, part in vars(self).items():
+            stored = f"profile_{name}"
+            found |= part.arrays(stored) if isinstance(part, Rows) else {stored: part}
+        return found
+
+    def mentions(self, tokens: Tokens, title_ends: Bounds) -> Mentions:
+        numbers = _numbers(self.words, tokens.hashes[tokens.first_tokens])
+        numbers[tokens.flags[tokens.first_tokens] & STOP != 0] = -1
+        bounds, words = np.zeros(len(tokens.bounds), np.int64), np.empty(len(tokens), np.int32)
+        counts, in_title = np.zeros((2, len(tokens)), np.float32)
+        places = np.full(len(self.words), -1, np.int64)
+        text = tokens.bounds, title_ends, tokens.word_ids, numbers
+        _count(*text, bounds, words, counts, in_title, places)
+        words, counts, in_title = (part[: bounds[-1]] for part in (words, counts, in_title))
+        rows = Rows(bounds, words, np.log1p(counts), len(self.words))
+        most, owners = np.full(len(rows), np.log(2), np.float32), rows.owners
+        np.maximum.at(most, owners, rows.values)
+        strengths = rows.values / most[owners]
+        weights = self.rarity[words] * (1 - (1 - FORMULA_WEIGHT) * self.formulaic[words])
+        vectors = rows.with_values(weights * (strengths + TITLE_WEIGHT * in_title)).unit()
+        return Mentions(rows.with_values(strengths), in_title, vectors.values)
+
+    def shortlist(self, mentions: Mentions, bonuses: Rows, limit: int) -> Ints:
+        """The descriptors with the largest sum of their cosine to each text and its bonus."""
+        vectors = mentions.strengths.with_values(mentions.weights)
+        ends = np.repeat(vectors.bounds[1:], bonuses.lengths)
+        both = Rows(
+            vectors.bounds + bonuses.bounds,
+            np.insert(vectors.columns, ends, bonuses.columns + len(self.words)),
+            np.insert(vectors.values, ends, bonuses.values),
+            len(self.descriptors),
+        )
+        return both.best(self.descriptors, limit).columns
+
+    def coverage(self, mentions: Mentions, candidates: Ints) -> Floats:
+        """Texts x candidates x these columns, each from 0 to 1. Candidates come best first.
+
+        COSINE: of its vector and the text's.
+        IN_TITLE: how much of one of its terms the title has.
+        STRENGTH: how strongly the text has the words of its preferred term.
+        PRESENT: how much of one of its terms the text has at all.
+        FORMULAIC: how much of its strongest term is words of legal formulae.
+        TAKEN: how much of that term is words that better candidates account for.
+        """
+        found = np.zeros((*candidates.shape, COLUMNS), np.float32)
+        rows = mentions.strengths, self.vectors, self.terms, self.owners
+        parts = (part for one in rows for part in (one.bounds, one.columns, one.values))
+        scratch = np.zeros((len(self.words), 4), np.float32)
+        _cover(*parts, *mentions[1:], self.formulaic, candidates, found, scratch)
+        return found
+
+
+def _trust(terms: Terms) -> Floats:
+    """How far a term's words, without its capitals, qualifier or stop words, still mean it."""
+    trust = np.ones(len(terms.kinds), np.float32)
+    trust[terms.kinds & ACRONYM != 0] *= 0.3
+    trust[terms.kinds & UNQUALIFIED != 0] *= 0.7
+    trust[terms.edges.any(axis=1)] *= 0.6
+    return trust
+
+
+def _numbers(words: Keys, hashes: Keys) -> Ints:
+    """The place of each hash among the sorted words, or -1."""
+    places = words.searchsorted(hashes).astype(np.int32)
+    places[np.append(words, np.uint64(0))[places] != hashes] = -1
+    return places
+
+
+def _note_words(thesaurus: Thesaurus, analyzer: Analyzer, words: Keys) -> tuple[Bounds, Ints]:
+    notes = (thesaurus.notes(uri, analyzer.language) for uri in thesaurus.uris)
+    texts = [" ".join(note.text for note in own if note.kind != "history") for own in notes]
+    tokens = analyzer.analyze(texts)
+    numbers = _numbers(words, tokens.hashes)
+    kept = (numbers >= 0) & thesaurus.suggestible[tokens.text_ids]
+    return tokens.text_ids[kept], numbers[kept]
+
+
+def _formula_words(thesaurus: Thesaurus, analyzer: Analyzer) -> Keys:
+    uris = (line.split()[0] for line in _FORMULAE.read_text("utf-8").splitlines())
+    labels = thesaurus.labels(analyzer.language)
+    return analyzer.analyze([labels[thesaurus.positions[u]] for u in uris if u in thesaurus]).hashes
+
+
+def _summed(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Rows:
+    cells, places = np.unique(rows.astype(np.int64) * shape[1] + columns, return_inverse=True)
+    owners, kept = np.divmod(cells, shape[1])
+    bounds = bounds_of(np.bincount(owners, minlength=shape[0]))
+    return Rows(bounds, kept.astype(np.int32), np.bincount(places, values), shape[1])
+
+
+@kernel
+def _count(
+    texts: Bounds,
+    title_ends: Bounds,
+    word_ids: Ints,
+    numbers: Ints,
+    bounds: Bounds,
+    words: Ints,
+    counts: Floats,
+    in_title: Floats,
+    places: Bounds,
+) -> None:
+    size = 0
+    for text in range(len(texts) - 1):
+        for token in range(texts[text], texts[text + 1]):
+            word = numbers[word_ids[token]]
+            if word < 0:
+                continue
+            if places[word] < bounds[text]:
+                places[word], words[size] = size, word
+                in_title[size] = token < title_ends[text]
+                size += 1
+            counts[places[word]] += OPENING / (OPENING + token - texts[text])
+        bounds[text + 1] = size
+
+
+@kernel
+def _cover(
+    texts: Bounds,
+    text_words: Ints,
+    strengths: Floats,
+    vectors: Bounds,
+    vector_words: Ints,
+    vector_weights: Floats,
+    terms: Bounds,
+    term_words: Ints,
+    shares: Floats,
+    owners: Bounds,
+    owned: Ints,
+    preferred: Floats,
+    in_title: Floats,
+    weights: Floats,
+    formulaic: Floats,
+    candidates: Ints,
+    found: Floats,
+    words: Floats,
+) -> None:
+    """`words` holds, for the present text, each word's strength, place in the title, use and weight."""
+    for text in range(len(texts) - 1):
+        for entry in range(texts[text], texts[text + 1]):
+            words[text_words[entry], 0] = strengths[entry]
+            words[text_words[entry], 1] = in_title[entry]
+            words[text_words[entry], 3] = weights[entry]
+        for rank, descriptor in enumerate(candidates[text]):
+            if descriptor < 0:
+                continue
+            row, strongest, most = found[text, rank], -1, 0.0
+            for entry in range(vectors[descriptor], vectors[descriptor + 1]):
+                row[COSINE] += vector_weights[entry] * words[vector_words[entry], 3]
+            for own in range(owners[descriptor], owners[descriptor + 1]):
+                strength, titled, present = 0.0, 0.0, 0.0
+                for entry in range(terms[owned[own]], terms[owned[own] + 1]):
+                    word, share = term_words[entry], shares[entry]
+                    strength += share * words[word, 0]
+                    titled += share * words[word, 1]
+                    present += share * (words[word, 0] > 0)
+                row[STRENGTH] = max(row[STRENGTH], strength * preferred[own])
+                row[IN_TITLE] = max(row[IN_TITLE], titled * titled)
+                row[PRESENT] = max(row[PRESENT], present * present)
+                if strength > most:
+                    strongest, most = owned[own], strength
+            if strongest < 0:
+                continue
+            for entry in range(terms[strongest], terms[strongest + 1]):
+                word = term_words[entry]
+                part = shares[entry] * words[word, 0] / most
+                row[FORMULAIC] += part * formulaic[word]
+                row[TAKEN] += part * words[word, 2]
+                words[word, 2] += (1 - words[word, 2]) * row[PRESENT] * (words[word, 0] > 0) / 2
+        for entry in range(texts[text], texts[text + 1]):
+            for column in range(4):
+                words[text_words[entry], column] = 0
