@@ -92,6 +92,13 @@ class LabelPrior:
             found |= links.arrays(f"label_links_{number}")
         return found
 
+    def guess(self, tokens: Tokens, title_ends: Bounds) -> Guesses:
+        """The three steps below, with the best first."""
+        seen = self.observe(tokens, title_ends)
+        guesses = self.judge(seen, self.shortlist(seen))
+        ranks = np.argsort(-guesses.logits, axis=1, kind="stable")
+        return Guesses(*(part[np.arange(len(ranks))[:, None], ranks] for part in guesses))
+
     def observe(self, tokens: Tokens, title_ends: Bounds) -> Observed:
         """`title_ends` has, for each text, the number in the batch of its body's first token."""
         matches = self.matcher.match(tokens, title_ends)

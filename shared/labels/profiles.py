@@ -241,7 +241,7 @@ def _cover(
     found: Floats,
     words: Floats,
 ) -> None:
-    """`words` holds, for the present text, each word's strength, place in the title, use and weight."""
+    """`words` holds each word of the present text: its strength, title mark, use and weight."""
     for text in range(len(texts) - 1):
         for entry in range(texts[text], texts[text + 1]):
             words[text_words[entry], 0] = strengths[entry]

@@ -1,7 +1,5 @@
 """Scoring in a language that has no labelled documents: from the thesaurus alone."""
 
-import numpy as np
-
 from shared.labels.prior import LabelPrior
 from shared.models.batch import Batch, Reader
 from shared.models.network import sigmoid
@@ -17,7 +15,5 @@ class Scorer:
         )
 
     def score(self, batch: Batch) -> Ranking:
-        seen = self.prior.observe(batch.tokens, batch.title_ends)
-        descriptors, logits, _ = self.prior.judge(seen, self.prior.shortlist(seen))
-        order = np.arange(len(batch))[:, None], np.argsort(-logits, axis=1, kind="stable")
-        return Ranking(descriptors[order], (sigmoid(logits) * (descriptors >= 0))[order])
+        descriptors, logits, _ = self.prior.guess(batch.tokens, batch.title_ends)
+        return Ranking(descriptors, sigmoid(logits) * (descriptors >= 0))
