@@ -2,17 +2,33 @@
 
 import io
 import secrets
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count, islice
 
 from sqlalchemy import insert
 
+from benchmarks.data import DEV, EUROVOC, TRAIN
 from shared.documents import Document, Suggestion
+from shared.formats.reading import read_paths
 from shared.service import Service
 from shared.store import blobs, changes, projects
 from shared.store.tables.batches import Batch, Result, StoredDocument
 from shared.store.tables.projects import Project, text_columns
 from shared.thesaurus import Thesaurus
+from shared.thesaurus.reading import read_thesaurus_path
+
+
+def eurovoc() -> Thesaurus:
+    return read_thesaurus_path(EUROVOC)
+
+
+def acts() -> Iterator[Document]:
+    """EURLEX57K's 51,000 acts with their true descriptors, over and over."""
+    for copy in count():
+        for act in read_paths([*TRAIN, DEV]):
+            if isinstance(act, Document):
+                yield replace(act, id=f"{act.id}-{copy}")
 
 
 def new_project(

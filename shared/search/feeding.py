@@ -31,7 +31,7 @@ class Feeder:
     """Brings an index to the revision that `project` had when it was read, or further."""
 
     def __init__(self, service: Service, project: Project) -> None:
-        self._index = SearchIndex(service.settings.home, project)
+        self._index = SearchIndex(service, project)
         self._service = service
         self._database = service.database
         self._project = project

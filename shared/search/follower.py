@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 
 def start(settings: Settings) -> None:
-    """Return at once. The follower ends with the process that started it, and the next starts one."""
+    """Return at once. The follower ends with this process, and another then starts one."""
     lock = (settings.home / _LOCK).open("ab")
     # At once if it is free, so that no search takes the follower's work upon itself.
     with suppress(BlockingIOError):
@@ -78,9 +78,10 @@ def _follow(settings: Settings) -> None:
         try:
             with service.database.read() as session:
                 every = projects.every(session)
+            in_use = {SearchIndex(service, project).folder for project in every}
         except TemosError:
             continue
-        for folder in folders - {SearchIndex(settings.home, it).folder for it in every}:
+        for folder in folders - in_use:
             shutil.rmtree(folder, ignore_errors=True)
         for project in every:
             try:

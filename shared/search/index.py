@@ -1,6 +1,7 @@
 """One project's index on this host: its folder, its schema and consistent views of it."""
 
 import fcntl
+import hashlib
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ import tantivy
 from shared.language.analyzer import ANALYZER_VERSION
 from shared.search.request import Facet
 from shared.search.vocabulary import Vocabulary
+from shared.service import Service
+from shared.store.secrets import shared_secret
 from shared.store.tables.projects import Project
 
 FORMAT = 1
@@ -90,9 +93,11 @@ class Snapshot:
 
 
 class SearchIndex:
-    def __init__(self, home: Path, project: Project) -> None:
-        made = project.created_at.strftime("%Y%m%d%H%M%S%f")
-        self.folder = indexes_folder(home) / f"{project.id}-{made}-{FORMAT}-{ANALYZER_VERSION}"
+    def __init__(self, service: Service, project: Project) -> None:
+        # A restore gives the installation a new secret, and so every host a new folder.
+        origin = shared_secret(service.database, "installation"), project.created_at.isoformat()
+        digest = hashlib.sha256(orjson.dumps([*origin, FORMAT, ANALYZER_VERSION])).hexdigest()
+        self.folder = indexes_folder(service.settings.home) / f"{project.id}-{digest[:16]}"
 
     def state(self) -> State:
         return _state(self._saved())

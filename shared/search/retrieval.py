@@ -32,7 +32,7 @@ class Retrieval:
         self._phrases = phrase_queries(snapshot, parsed.phrases)
         self._excluded = phrase_queries(snapshot, parsed.excluded)
         self._expander = expander = Expander(snapshot, visible, names.dictionary)
-        self._split = cache(lambda word: expander.plain(" ".join(expander.split(word))))
+        self._split = cache(expander.parts)
         whole_words = request.method in {Method.WORDS, Method.STEMS}
         self.terms = expander.terms(parsed.text, variants=not whole_words, parts=not whole_words)
         self.descriptors = names.named_by(parsed.text, all_words_known=expander.all_known)

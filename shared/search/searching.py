@@ -40,7 +40,7 @@ class Search:
     def __init__(self, service: Service, project: Project) -> None:
         self._service, self._project = service, project
         self._thesaurus = service.thesaurus(project) if project.thesaurus_blob else None
-        index = SearchIndex(service.settings.home, project)
+        index = SearchIndex(service, project)
         if not follower.is_running(service.settings.home):
             catch_up(service, project)
         self._snapshot = index.snapshot()

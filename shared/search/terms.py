@@ -2,14 +2,15 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 
 import numpy as np
 from tantivy import Query
 
+from shared.language.compounds import LINKING_LETTERS, CompoundSplitter
 from shared.search import queries, spelling
 from shared.search.index import Snapshot
-from shared.search.words import analyze, compound_parts, fold, has_compounds
+from shared.search.words import analyze, fold, stem_of
 
 MAX_TERMS = 64
 MAX_CORRECTIONS = 4
@@ -52,8 +53,7 @@ class Expander:
         self._vocabulary = snapshot.vocabulary
         self._visible = visible
         self._dictionary = dictionary
-        self._compounding = list(filter(has_compounds, snapshot.languages))
-        self._stem_frequency = cache(self._stem_frequency_uncached)
+        self._compounding = [it for it in snapshot.languages if it in LINKING_LETTERS]
         self._corrections_left = MAX_CORRECTIONS
         self.corrections: dict[str, str] = {}
         self.all_known = True
@@ -86,7 +86,7 @@ class Expander:
             found = self._seen_by(term)
             self.all_known &= found > 0
             if parts:
-                term.parts = self.plain(" ".join(self.split(term.word)))
+                term.parts = self.parts(term.word)
             if not found and not term.parts:
                 self._correct(term)
             if variants:
@@ -95,20 +95,16 @@ class Expander:
                     self._add_variants(part, rare=self._seen_by(part) < RARE)
         return terms
 
-    def split(self, word: str) -> list[str]:
+    def parts(self, word: str) -> list[Term]:
+        """Those of a compound, by Kamps's rule with the frequencies of stems."""
         for language in self._compounding:
-            parts = compound_parts(
-                word, language, lambda part: self._stem_frequency(part, language)
-            )
-            if len(parts) > 1:
-                return parts
+            splitter = CompoundSplitter(language, partial(self._frequency, language))
+            if len(parts := splitter.split(word)) > 1:
+                return self.plain(" ".join(parts))
         return []
 
-    def _stem_frequency_uncached(self, word: str, language: str) -> int:
-        words = analyze([word], language)
-        if len(words.ids) != 1 or words.stop[words.ids[0]]:
-            return 0
-        return self._snapshot.searcher.doc_freq("stems", words.stems[words.ids[0]])
+    def _frequency(self, language: str, word: str) -> int:
+        return self._snapshot.searcher.doc_freq("stems", stem_of(word, language))
 
     def _seen_by(self, term: Term) -> int:
         if not self._visible:
@@ -142,7 +138,7 @@ class Expander:
             term.word = word
 
     def _add_variants(self, term: Term, *, rare: bool) -> None:
-        """A common word finds only the compounds that hold it; a rare one, all that share its root."""
+        """A common word finds only its compounds; a rare one, all that share its root."""
         if len(term.word) < ROOT or not term.word.isalpha() or not (rare or self._compounding):
             return
         numbers, likeness = self._vocabulary.sharing_4grams(term.word)

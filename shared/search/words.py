@@ -1,7 +1,7 @@
 """The analyzer's tokens in the form that the index stores."""
 
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shared.language.analyzer import STOP, Analyzer
 from shared.language.spelling import without_accents
+from shared.language.stop_words import general_stop_words
 
 
 class Words(NamedTuple):
@@ -28,9 +29,20 @@ def analyze(texts: Sequence[str], language: str) -> Words:
     tokens = Analyzer(language).analyze(texts)
     # A few ligatures are spelt out with spaces, which would cut a term in two.
     words = ["_".join(word.split()) or "_" for word in tokens.words]
-    stems = [f"{language}:{stem}".replace(" ", "_") for stem in fold(tokens.terms)]
+    stems = _stems(tokens.terms, language)
     stop = tokens.flags[tokens.first_tokens] & STOP != 0
     return Words(words, stems, stop, tokens.word_ids, tokens.starts, tokens.ends, tokens.bounds)
+
+
+def stem_of(word: str, language: str) -> str:
+    """Of one normalized word. A stop word has none."""
+    if word in general_stop_words(language):
+        return ""
+    return _stems(Analyzer(language).terms([word]), language)[0]
+
+
+def _stems(terms: Sequence[str], language: str) -> list[str]:
+    return [f"{language}:{stem}".replace(" ", "_") for stem in fold(terms)]
 
 
 def fold(words: Sequence[str]) -> list[str]:
@@ -39,16 +51,3 @@ def fold(words: Sequence[str]) -> list[str]:
 
 def stem_keys(stems: Sequence[str]) -> NDArray[np.uint32]:
     return np.fromiter((zlib.crc32(stem.encode()) for stem in stems), np.uint32, len(stems))
-
-
-def has_compounds(language: str) -> bool:
-    return language in {"da", "de", "et", "fi", "hu", "nl", "no", "sv"}
-
-
-def compound_parts(word: str, language: str, frequency: Callable[[str], int]) -> list[str]:
-    best, parts = frequency(word) ** 2, [word]
-    for cut in range(4, min(len(word), 40) - 3):
-        head, tail = word[:cut], word[cut:]
-        if (score := frequency(head) * frequency(tail)) > best:
-            best, parts = score, [head, tail]
-    return parts

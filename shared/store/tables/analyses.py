@@ -17,7 +17,7 @@ class Analysis(Base):
     kind: Mapped[str] = mapped_column(primary_key=True)
     parameters: Mapped[dict[str, Any]]
     revision: Mapped[int]
-    """The project's revision when it was kept, which tells whether documents changed since."""
+    """The project's when the analysis began, which tells whether documents changed since."""
     created_at: Mapped[Created]
     result: Mapped[dict[str, Any]]
 

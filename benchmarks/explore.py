@@ -1,0 +1,134 @@
+"""Clusters and categories: their quality, and their time on 50,000 acts.
+
+python -m benchmarks.explore categories
+python -m benchmarks.explore translations MODEL_FOLDER    # a model trained on EURLEX57K
+python -m benchmarks.explore speed
+"""
+
+import resource
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import click
+import numpy as np
+import orjson
+
+from benchmarks import stored
+from benchmarks.data import DATA
+from shared.analysis.categories import Category, sort_into
+from shared.analysis.choices import category_parameters, read_categories
+from shared.analysis.clusters import descriptor_features, find_clusters
+from shared.documents import Document, Indexed
+from shared.formats.reading import read_paths
+from shared.models.model import Model
+from shared.service import Service
+from shared.settings import Settings
+from shared.store.collection import Item
+from temos.cli.terminal import print_table
+from temos.cli.waiting import run_job
+
+SEEDS = Path(__file__).parent / "seeds"
+"""Keywords that a language model wrote from the categories' names, before seeing any text."""
+
+
+def seed_lines(name: str) -> list[tuple[str, list[str]]]:
+    return read_categories((SEEDS / f"{name}.txt").read_text().splitlines())
+
+
+def item(number: int, text: str, language: str, weights: dict[str, float]) -> Item:
+    return Item(number, str(number), "", text, language, None, "", None, [], weights, [])
+
+
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
+def categories() -> None:
+    """Accuracy on SIB-200. Its labels only score the result."""
+    rows = []
+    for language in ("en", "lt", "bg"):
+        files = [
+            DATA / f"other/classification/sib200-{language}-{it}.jsonl" for it in ("train", "dev")
+        ]
+        lines = [orjson.loads(line) for file in files for line in file.read_bytes().splitlines()]
+        seeds = [
+            Category(name, list(map(str.strip, words))) for name, words in seed_lines(language)
+        ]
+        items = [item(number, line["text"], language, {}) for number, line in enumerate(lines)]
+        truth = np.array([[it.name for it in seeds].index(line["label"]) for line in lines])
+        sorting = sort_into(seeds, [items])
+        commonest = np.bincount(truth).argmax()
+        guessed = np.where(sorting.seeded < 0, commonest, sorting.seeded)
+        learned = np.array([placed.group - 1 for placed in sorting.placements])
+        for part, span in (("all", slice(None)), ("dev", slice(-99, None))):
+            shares = [(it == truth)[span].mean() for it in (sorting.seeded, guessed, learned)]
+            rows.append([language, part, *(f"{share:.3f}" for share in shares)])
+    print_table(["", "", "keywords", "keywords, else the largest class", "classifier"], rows)
+
+
+def indexed_acts(model: Model) -> Iterator[tuple[Document, Indexed]]:
+    for path in sorted((DATA / "eurovoc" / "acquis22").iterdir()):
+        acts = [entry for entry in read_paths([path]) if isinstance(entry, Document)]
+        for act, result in zip(acts, model.index(acts), strict=True):
+            if isinstance(result, Indexed):
+                yield act, result
+
+
+def agreement(acts: Iterable[str], clusters: Iterable[int]) -> tuple[float, float]:
+    """The share of texts in their act's commonest cluster, and of pairs of texts in one cluster."""
+    numbers, columns = np.unique(list(acts), return_inverse=True)[1], np.array(list(clusters))
+    table = np.zeros((numbers.max() + 1, columns.max() + 1))
+    np.add.at(table, (numbers, columns), 1)
+    sizes = table.sum(axis=1)
+    pairs = (table * (table - 1)).sum() / (sizes * (sizes - 1)).sum()
+    return table.max(axis=1).sum() / table.sum(), pairs
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+def translations(folder: Path) -> None:
+    """How far the 22 translations of each act of acquis22 share a descriptor cluster."""
+    model = Model.open(folder)
+    pairs = list(indexed_acts(model))
+    items = [
+        item(number, "", result.language, {uri: score for uri, score, _ in result.suggestions})
+        for number, (_, result) in enumerate(pairs)
+    ]
+    features, rows = descriptor_features([items], model.thesaurus), []
+    for count in (5, 10, None, 40):
+        result, placements = find_clusters(features, count)
+        acts = [pairs[placed.document_id][0].id for placed in placements]
+        shares = agreement(acts, (placed.group for placed in placements))
+        largest = result["clusters"][0]["documents"] / len(placements)
+        rows.append([len(result["clusters"]), *(f"{it:.1%}" for it in (*shares, largest))])
+    print(f"{len(placements):,} texts")
+    print_table(["clusters", "in the act's cluster", "pairs together", "largest cluster"], rows)
+
+
+@main.command()
+@click.option("--acts", default=50_000)
+def speed(acts: int) -> None:
+    """Each job from start to end, with its reading from SQL and its writing to it."""
+    jobs = [
+        ("clusters", {"by": "terms", "count": None}),
+        ("clusters", {"by": "descriptors", "count": None}),
+        ("categories", category_parameters(seed_lines("acts"))),
+    ]
+    with tempfile.TemporaryDirectory() as home:
+        service = Service(Settings.from_environment({"TEMOS_HOME": home}))
+        project = stored.new_project(service, "acts", thesaurus=stored.eurovoc())
+        stored.store(service, project, islice(stored.acts(), acts))
+        for kind, parameters in jobs:
+            start = time.process_time()
+            run_job(service, project, kind, parameters)
+            print(f"{kind} {parameters.get('by', '')}: {time.process_time() - start:.1f} s of CPU")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What a collection holds: its terms, entities, clusters and categories."""

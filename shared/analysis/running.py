@@ -1,0 +1,34 @@
+"""What the jobs of all analyses do: read the stored documents, and keep the result."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from shared.errors import ConflictError
+from shared.jobs.running import RunningJob
+from shared.store import analyses, collection
+from shared.store.analyses import Placed
+from shared.store.collection import Item
+
+
+def pages(
+    job: RunningJob, start: float = 0.0, end: float = 0.7, *, text: bool = True
+) -> Iterator[list[Item]]:
+    """The collection, a page at a time. The job's progress goes from `start` to `end`."""
+    with job.service.database.read() as session:
+        total = collection.size(session, job.project.id)
+    if not total:
+        raise ConflictError(f"project {job.project.name} has no documents yet: add some first")
+    done = 0
+    for page in collection.pages(job.service.database, job.project.id, text=text):
+        job.progress("reading documents", start + (end - start) * min(done / total, 1))
+        yield page
+        done += len(page)
+
+
+def keep(
+    job: RunningJob, kind: str, result: dict[str, Any], placements: Sequence[Placed] = ()
+) -> dict[str, Any]:
+    """Store the result, which has a count of `documents`, and return the job's own short one."""
+    with job.write() as session:
+        analyses.keep(session, job.project, kind, job.parameters, result, placements)
+    return {"documents": result["documents"]}

@@ -1,0 +1,47 @@
+"""`temos categories`."""
+
+import click
+
+from shared.analysis.choices import category_parameters, read_categories
+from shared.analysis.showing import latest
+from shared.service import Service
+from shared.store import analyses, projects
+from temos.cli.terminal import note, print_jsonl, print_table
+from temos.cli.waiting import run_job
+
+
+@click.command()
+@click.argument("name", metavar="PROJECT")
+@click.argument("lines", metavar="'NAME: KEYWORD, ...'...", nargs=-1, required=True)
+@click.option("--format", "form", type=click.Choice(["text", "jsonl"]), default="text")
+def command(name: str, lines: tuple[str, ...], form: str) -> None:
+    """Sort a project's stored documents into categories named by keywords.
+
+    Print the categories and the confusion matrix; as jsonl, each document's category.
+    """
+    parameters = category_parameters(read_categories("\n".join(lines).splitlines()))
+    service = Service()
+    with service.database.read() as session:
+        project = projects.get(session, name)
+    run_job(service, project, "categories", parameters)
+    result = latest(service, project, "categories")
+    categories = result["categories"]
+    names = [category["name"] for category in categories]
+    if unmatched := [word for category in categories for word in category["unmatched_keywords"]]:
+        note(f"Keywords that are in no document: {', '.join(unmatched)}")
+    if result["unsorted"]:
+        note(f"Documents that nothing speaks for: {result['unsorted']:,}")
+    if form == "jsonl":
+        with service.database.read() as session:
+            print_jsonl(
+                {"id": it.id, "category": [None, *names][it.group], "score": it.score}
+                for it in analyses.all_members(session, project.id, "categories")
+            )
+        return
+    print_table(
+        ["category", "by keywords", "in all", "learned words"],
+        ([it["name"], it["seeds"], it["documents"], ", ".join(it["terms"])] for it in categories),
+    )
+    click.echo()
+    rows = zip(names, result["confusion"], strict=True)
+    print_table(["keywords \\ classifier", *names], ([name, *row] for name, row in rows))

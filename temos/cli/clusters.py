@@ -1,0 +1,43 @@
+"""`temos clusters`."""
+
+import textwrap
+
+import click
+
+from shared.analysis.choices import Basis, cluster_parameters
+from shared.analysis.showing import described_clusters, latest
+from shared.service import Service
+from shared.store import analyses, projects
+from temos.cli.terminal import note, print_jsonl, printable
+from temos.cli.waiting import run_job
+
+
+@click.command()
+@click.argument("name", metavar="PROJECT")
+@click.option("--by", type=click.Choice([*map(str, Basis)]), help="Descriptors, given a model.")
+@click.option("--count", type=int, help="How many clusters; by default up to 20.")
+@click.option("--format", "form", type=click.Choice(["text", "jsonl"]), default="text")
+def command(name: str, by: str | None, count: int | None, form: str) -> None:
+    """Group a project's stored documents. As jsonl, print each document's cluster."""
+    service = Service()
+    with service.database.read() as session:
+        project = projects.get(session, name)
+    parameters = cluster_parameters(project, Basis(by) if by else None, count)
+    run_job(service, project, "clusters", parameters)
+    result = latest(service, project, "clusters")
+    if result["left_out"]:
+        note(f"Documents with nothing to group them by: {result['left_out']:,}")
+    if form == "jsonl":
+        with service.database.read() as session:
+            print_jsonl(
+                {"id": it.id, "language": it.language, "cluster": it.group, "score": it.score}
+                for it in analyses.all_members(session, project.id, "clusters")
+            )
+        return
+    for cluster in described_clusters(service, project, result):
+        terms = printable(", ".join(cluster["terms"]))
+        click.echo(f"{cluster['number']} ({cluster['documents']:,} documents): {terms}")
+        for degree in ("most", "least"):
+            for example in cluster[f"{degree}_typical"]:
+                shown = textwrap.shorten(printable(f"{example['id']} {example['title']}"), 100)
+                click.echo(f"    {degree} typical: {shown}")

@@ -1,0 +1,83 @@
+"""Categories of a project's stored documents, learned from keywords."""
+
+from typing import Any
+
+from marshmallow import Schema, fields
+from marshmallow.validate import Range
+
+from shared.analysis.choices import MAX_CATEGORIES, category_parameters
+from shared.analysis.showing import latest
+from shared.roles import Role
+from shared.store import analyses
+from shared.store.paging import Page
+from shared.store.tables.projects import Project
+from shared.store.tables.work import Job
+from web.access import allow
+from web.api import api_blueprint
+from web.api.jobs import accepted
+from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
+from web.context import read, service
+from web.explore import AnalysisOut, MemberOut
+
+blueprint = api_blueprint("categories")
+
+
+class CategoryIn(Schema):
+    name = Text(required=True)
+    keywords = fields.List(Text(), load_default=list)
+
+
+class CategoriesIn(Schema):
+    categories = fields.List(fields.Nested(CategoryIn), required=True)
+
+
+class CategoryOut(Schema):
+    number = fields.Integer()
+    name = fields.String()
+    keywords = fields.List(fields.String())
+    unmatched_keywords = fields.List(fields.String())
+    seeds = fields.Integer(metadata={"description": "Documents that its keywords single out."})
+    documents = fields.Integer()
+    terms = fields.List(fields.String(), metadata={"description": "What the classifier learned."})
+
+
+class CategoriesOut(AnalysisOut):
+    unsorted = fields.Integer(metadata={"description": "Documents in no category, or group 0."})
+    categories = fields.List(fields.Nested(CategoryOut))
+    confusion = fields.List(
+        fields.List(fields.Integer()),
+        metadata={"description": "Rows by keywords, columns by the cross-validated classifier."},
+    )
+
+
+class CategoryMembersQuery(PageQuery):
+    category = fields.Integer(load_default=None, validate=Range(0, MAX_CATEGORIES))
+
+
+@blueprint.post("/projects/<project>/categories")
+@allow(Role.INDEXER)
+@blueprint.input(CategoriesIn, arg_name="body")
+@blueprint.output(JobOut, 202)
+def start(project: Project, body: dict[str, Any]) -> tuple[Job, int, dict[str, str]]:
+    """Sort the documents into categories, in a job."""
+    parameters = category_parameters([(it["name"], it["keywords"]) for it in body["categories"]])
+    return accepted(service().submit_job(project, "categories", parameters))
+
+
+@blueprint.get("/projects/<project>/categories")
+@allow(Role.INDEXER)
+@blueprint.output(CategoriesOut)
+def show(project: Project) -> dict[str, Any]:
+    """Get the latest categories, with their confusion matrix."""
+    return latest(service(), project, "categories")
+
+
+@blueprint.get("/projects/<project>/categories/documents")
+@allow(Role.INDEXER)
+@blueprint.input(CategoryMembersQuery, location="query", arg_name="query")
+@blueprint.output(page_of(MemberOut))
+def members(project: Project, query: dict[str, Any]) -> Page[analyses.Member]:
+    """List the documents of one category or of all, the most typical first."""
+    wanted = window_of(query)
+    with read() as session:
+        return analyses.members(session, project.id, "categories", query["category"], wanted)

@@ -1,0 +1,107 @@
+"""Clusters of a project's stored documents."""
+
+from typing import Any
+
+from flask import Response, abort, jsonify
+from marshmallow import Schema, fields
+from marshmallow.validate import Range
+
+from shared.analysis.choices import MAX_CLUSTERS, Basis, cluster_parameters
+from shared.analysis.showing import cluster_map, described_clusters, latest
+from shared.roles import Role
+from shared.store import analyses
+from shared.store.paging import Page
+from shared.store.tables.batches import StoredDocument
+from shared.store.tables.projects import Project
+from shared.store.tables.work import Job
+from web.access import allow
+from web.api import api_blueprint
+from web.api.jobs import accepted
+from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
+from web.context import read, service
+from web.explore import AnalysisOut, ExampleOut, MemberOut
+
+blueprint = api_blueprint("clusters")
+
+
+class ClustersIn(Schema):
+    by = fields.Enum(Basis, by_value=True, load_default=None)
+    count = fields.Integer(load_default=None, validate=Range(2, MAX_CLUSTERS))
+
+
+class ClustersQuery(Schema):
+    label_language = Text(load_default=None)
+
+
+class ClusterOut(Schema):
+    number = fields.Integer()
+    documents = fields.Integer()
+    terms = fields.List(fields.String())
+    uris = fields.List(fields.String(), metadata={"description": "If the terms are descriptors."})
+    most_typical = fields.List(fields.Nested(ExampleOut))
+    least_typical = fields.List(fields.Nested(ExampleOut))
+
+
+class ClustersOut(AnalysisOut):
+    left_out = fields.Integer(metadata={"description": "Documents with nothing to group them by."})
+    clusters = fields.List(fields.Nested(ClusterOut))
+
+
+class ClusterMembersQuery(PageQuery):
+    cluster = fields.Integer(load_default=None, validate=Range(1, MAX_CLUSTERS))
+
+
+class MapOut(Schema):
+    document_ids = fields.List(fields.Integer())
+    clusters = fields.List(fields.Integer())
+    x = fields.List(fields.Float())
+    y = fields.List(fields.Float())
+
+
+@blueprint.post("/projects/<project>/clusters")
+@allow(Role.INDEXER)
+@blueprint.input(ClustersIn, arg_name="body")
+@blueprint.output(JobOut, 202)
+def start(project: Project, body: dict[str, Any]) -> tuple[Job, int, dict[str, str]]:
+    """Find clusters, in a job."""
+    parameters = cluster_parameters(project, body["by"], body["count"])
+    return accepted(service().submit_job(project, "clusters", parameters))
+
+
+@blueprint.get("/projects/<project>/clusters")
+@allow(Role.INDEXER)
+@blueprint.input(ClustersQuery, location="query", arg_name="query")
+@blueprint.output(ClustersOut)
+def show(project: Project, query: dict[str, Any]) -> dict[str, Any]:
+    """Get the latest clusters, the largest first."""
+    result = latest(service(), project, "clusters")
+    clusters = described_clusters(service(), project, result, query["label_language"])
+    return result | {"clusters": clusters}
+
+
+@blueprint.get("/projects/<project>/clusters/documents")
+@allow(Role.INDEXER)
+@blueprint.input(ClusterMembersQuery, location="query", arg_name="query")
+@blueprint.output(page_of(MemberOut))
+def members(project: Project, query: dict[str, Any]) -> Page[analyses.Member]:
+    """List the documents of one cluster or of all, the most typical first."""
+    with read() as session:
+        return analyses.members(session, project.id, "clusters", query["cluster"], window_of(query))
+
+
+@blueprint.get("/projects/<project>/clusters/documents/<int:document>")
+@allow(Role.INDEXER)
+@blueprint.output(MemberOut)
+def member(project: Project, document: StoredDocument) -> analyses.Member:
+    """Get the cluster of one document."""
+    with read() as session:
+        return analyses.member(session, project.id, "clusters", document.id) or abort(404)
+
+
+@blueprint.get("/projects/<project>/clusters/map")
+@allow(Role.INDEXER)
+@blueprint.output(MapOut)
+def places(project: Project) -> Response:
+    """Get each document's place in the unit square, as four lists of one length."""
+    # Past the schema, which would take seconds over a large collection.
+    return jsonify(cluster_map(service(), project))
