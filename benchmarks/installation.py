@@ -5,10 +5,11 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from unittest.mock import patch
 
 import orjson
 import psutil
@@ -124,3 +125,8 @@ def pool(pid: int, lane: str) -> list[psutil.Process]:
             if process.cmdline()[-3:-1] == ["workers.app", lane]:
                 found.append(process)
     return found
+
+
+def environment_of(installation: Installation) -> AbstractContextManager[object]:
+    """Within the block, this process's Python API works on that installation."""
+    return patch.dict(os.environ, installation.environment, clear=True)

@@ -71,6 +71,11 @@ class Postgres:
         if (self.folder / "data" / "postmaster.pid").exists():
             self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
+    def revive(self) -> None:
+        """Start it again if it gave up, as it does when its log cannot be written."""
+        if not (self.folder / "data" / "postmaster.pid").exists():
+            self.start()
+
     def new_database(self) -> str:
         server, name = f"postgresql://temos@127.0.0.1:{self.port}", f"d{secrets.token_hex(6)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from shared.batching import GROUP_CHARACTERS, grouped
 from shared.errors import ConflictError, NotFoundError, Reason
-from shared.store import blobs, changes, queue
+from shared.store import analyses, blobs, changes, queue
 from shared.store.database import upsert
 from shared.store.queue import Lane, Stage
 from shared.store.tables.base import Moment, now
@@ -48,7 +48,7 @@ def create(session: Session, batch: Batch, files: Sequence[File]) -> None:
         for place, file in enumerate(files)
     ]
     added = session.connection().execute(insert(Upload).returning(Upload.file, Upload.id), rows)
-    uploads = [(upload_id, files[place]) for place, upload_id in sorted(added.tuples())]
+    uploads = [(upload_id, files[place]) for place, upload_id in sorted(added)]
     quick = list(grouped((id_, file.blob.size) for id_, file in uploads if file.quick))
     slow = [[id_] for id_, file in uploads if not file.quick]
     urgent = len(files) <= URGENT_DOCUMENTS
@@ -160,7 +160,7 @@ def reindex(session: Session, batch_id: str, model: str) -> int:
         .join(StoredDocument)
         .where(Result.batch_id == batch.id, readable, Result.model.is_distinct_from(model))
     )
-    groups = list(grouped(session.execute(outdated.order_by(Result.document_id)).tuples()))
+    groups = list(grouped(session.execute(outdated.order_by(Result.document_id))))
     if groups:
         batch.finished_at = None
         queue.enqueue(session, batch.id, Stage.REINDEX, Lane.INDEX, groups)
@@ -182,5 +182,6 @@ def remove(session: Session, batch_id: str, *, with_corpus: bool) -> None:
     if with_corpus:
         connection.execute(delete(CorpusDocument).where(CorpusDocument.document_id.in_(documents)))
     blobs.drop(session, select(Upload.blob).where(Upload.batch_id == batch.id))
+    analyses.forget(session, batch.project_id)
     connection.execute(delete(Batch).where(Batch.id == batch.id))
     changes.record(session, batch.project_id, document_ids)

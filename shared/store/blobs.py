@@ -69,7 +69,8 @@ class BlobWriter:
                 session.execute(delete(Draft).where(Draft.prefix == self._prefix))
             self._flush(session)
             yield session
-        self._drafted = False
+        # Later blobs get another prefix, so that discarding them cannot touch these.
+        self._prefix, self._drafted = secrets.token_hex(12), False
 
     def _flush(self, session: Session) -> None:
         if self._chunks:

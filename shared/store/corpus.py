@@ -50,7 +50,7 @@ def documents(session: Session, project_id: int) -> Iterator[Document]:
 def sizes(session: Session, project_id: int) -> dict[str, int]:
     """How many documents each language has, the largest first."""
     query = select(CorpusDocument.language, func.count()).filter_by(project_id=project_id)
-    counts = session.execute(query.group_by(CorpusDocument.language)).tuples()
+    counts = session.execute(query.group_by(CorpusDocument.language))
     return dict(sorted(counts, key=lambda pair: (-pair[1], pair[0])))
 
 

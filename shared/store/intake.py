@@ -80,7 +80,7 @@ def not_stored(service: Service, project: Project, paths: Iterable[Path]) -> lis
     """The files but for those that the project has, by the same name and with the same bytes."""
     query = select(Upload.name, Upload.digest).join(Batch).where(Batch.project_id == project.id)
     with service.database.read() as session:
-        stored = set(session.execute(query.where(Upload.member == 0)).tuples())
+        stored = set(session.execute(query.where(Upload.member == 0)))
     names = {name for name, _ in stored}
 
     def is_stored(path: Path) -> bool:

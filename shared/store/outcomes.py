@@ -117,7 +117,7 @@ def _store_documents(session: Session, batch: Batch, entries: Sequence[Entry], f
         return
     add = upsert(session, StoredDocument).on_conflict_do_nothing()
     added = session.connection().execute(add.returning(StoredDocument.id, *INPUT_ORDER), rows)
-    stored = {row[0]: contents[row[1:]] for row in sorted(added.tuples())}
+    stored = {row[0]: contents[row[1:]] for row in sorted(added)}
     batch.total += len(stored)
     sizes = ((id_, len(it.text)) for id_, it in stored.items() if isinstance(it, Document))
     urgent = final and batch.total <= batches.URGENT_DOCUMENTS

@@ -1,0 +1,27 @@
+import random
+
+import pytest
+
+import temos
+from benchmarks import faults
+from benchmarks.cluster import Cluster
+from shared.demo import corpus_path, thesaurus_path
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_every_kind_of_fault_leaves_each_document_its_one_right_result(database, tmp_path):
+    documents, chance = list(temos.read(corpus_path)), random.Random(7)
+    with Cluster(database, tmp_path / "log", chance) as cluster:
+        kinds = len(cluster.faults()) + 1
+        outcome = faults.run(
+            cluster,
+            thesaurus_path,
+            documents,
+            documents,
+            faults=kinds,
+            batch_size=800,
+            chance=chance,
+        )
+    assert outcome.wrong == []
+    assert outcome.documents == 800 * kinds
+    assert len(outcome.seconds) == kinds

@@ -1,0 +1,108 @@
+import secrets
+import threading
+from base64 import b64encode
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from sqlalchemy import select, update
+from standardwebhooks import Webhook
+
+from shared.addresses import check_webhook_url, resolve
+from shared.errors import InputError
+from shared.store import projects
+from shared.store.tables.base import now
+from shared.store.tables.work import Delivery
+from tests.conftest import on_both_databases
+from workers.webhooks import deliver_due
+
+
+@pytest.fixture
+def receiver():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            server.calls.append((self.path, dict(self.headers), body))
+            self.send_response(server.statuses.pop(0))
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.calls, server.statuses = [], [307, 500, 204]
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def project(service, receiver):
+    with service.database.write() as session:
+        project = projects.create(session, "plain", "en", search_only=True)
+        project.webhook_url = f"http://localhost:{receiver.server_port}/hook?from=temos"
+        project.webhook_secret = "whsec_" + b64encode(secrets.token_bytes(32)).decode()
+    return project
+
+
+def delivery(service):
+    with service.database.read() as session:
+        return session.scalar(select(Delivery))
+
+
+@on_both_databases
+def test_a_finished_batch_is_announced_until_the_receiver_takes_it(
+    service, project, receiver, send
+):
+    service.settings = replace(service.settings, private_webhooks=True)
+    batch = send(project, {"a.txt": "One"})
+    for error in ["it answered 307", "it answered 500", None]:
+        deliver_due(service)
+        assert delivery(service).error == error
+        with service.database.write() as session:
+            session.execute(update(Delivery).where(Delivery.due_at > now()).values(due_at=now()))
+    deliver_due(service)
+    assert [path for path, _, _ in receiver.calls] == ["/hook?from=temos"] * 3
+    assert len({headers["webhook-id"] for _, headers, _ in receiver.calls}) == 1
+    _, headers, body = receiver.calls[-1]
+    sent = Webhook(project.webhook_secret).verify(body, headers)
+    assert (sent["type"], sent["data"]["id"], sent["data"]["done"]) == (
+        "batch.finished",
+        batch.id,
+        1,
+    )
+
+
+def test_a_private_address_is_not_called_by_default(service, project, receiver, send):
+    send(project, {"a.txt": "One"})
+    deliver_due(service)
+    assert receiver.calls == []
+    assert "private" in delivery(service).error
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]", "[::ffff:127.0.0.1]", "LOCALHOST."])
+def test_loopback_is_refused_when_it_is_saved(host):
+    with pytest.raises(InputError, match="private"):
+        check_webhook_url(f"http://{host}/", allow_private=False)
+
+
+@pytest.mark.parametrize("host", ["localhost", "127.1", "2130706433"])
+def test_other_spellings_of_loopback_are_refused_once_resolved(host):
+    with pytest.raises(InputError, match="private"):
+        resolve(host, allow_private=False)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "ftp://localhost",
+        "http://",
+        "http://a:b@localhost",
+        "http://localhost:x",
+        "http://localhost/\n",
+    ],
+)
+def test_what_is_no_plain_web_address_is_refused(url):
+    with pytest.raises(InputError, match="http or https"):
+        check_webhook_url(url, allow_private=True)
