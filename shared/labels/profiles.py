@@ -110,7 +110,7 @@ class Profiles:
         return found
 
     def mentions(self, tokens: Tokens, title_ends: Bounds) -> Mentions:
-        numbers = _numbers(self.words, tokens.hashes[tokens.first_tokens])
+        numbers = numbers_of(self.words, tokens.hashes[tokens.first_tokens])
         numbers[tokens.flags[tokens.first_tokens] & STOP != 0] = -1
         bounds, words = np.zeros(len(tokens.bounds), np.int64), np.empty(len(tokens), np.int32)
         counts, in_title = np.zeros((2, len(tokens)), np.float32)
@@ -165,7 +165,7 @@ def _trust(terms: Terms) -> Floats:
     return trust
 
 
-def _numbers(words: Keys, hashes: Keys) -> Ints:
+def numbers_of(words: Keys, hashes: Keys) -> Ints:
     """The place of each hash among the sorted words, or -1."""
     places = words.searchsorted(hashes).astype(np.int32)
     places[np.append(words, np.uint64(0))[places] != hashes] = -1
@@ -176,7 +176,7 @@ def _note_words(thesaurus: Thesaurus, analyzer: Analyzer, words: Keys) -> tuple[
     notes = (thesaurus.notes(uri, analyzer.language) for uri in thesaurus.uris)
     texts = [" ".join(note.text for note in own if note.kind != "history") for own in notes]
     tokens = analyzer.analyze(texts)
-    numbers = _numbers(words, tokens.hashes)
+    numbers = numbers_of(words, tokens.hashes)
     kept = (numbers >= 0) & thesaurus.suggestible[tokens.text_ids]
     return tokens.text_ids[kept], numbers[kept]
 

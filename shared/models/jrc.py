@@ -1,0 +1,53 @@
+"""The JRC method, with its thresholds fitted to the corpus."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from shared.documents import Progress
+from shared.jrc.fitting import CHOICES, START, Choices, Trainer, fit, weighted
+from shared.jrc.frequencies import Frequencies
+from shared.jrc.parameters import Formula, Parameters
+from shared.jrc.scoring import Comparer
+from shared.models.batch import Batch, Reader
+from shared.models.calibration import Calibration
+from shared.models.folder import pack_json, unpack_json
+from shared.models.method import Corpus, Trained
+from shared.models.sparse import Arrays, Ranking, Rows
+from shared.thesaurus import Thesaurus
+
+TUNED_ON = 1200
+
+
+def train(
+    corpus: Corpus, progress: Progress, start: Parameters = START, choices: Choices = CHOICES
+) -> Trained:
+    progress("Counting words", 0)
+    trainer, split = Trainer(corpus, "multiword_terms" in choices), corpus.split
+    none = np.arange(0)
+    # In a small corpus all of the first fold is tested, so it takes the second too.
+    held = np.unique(np.concatenate([none, *split.folds[:2]]))
+    tuning = np.setdiff1d(held, split.tested)
+    tuning = tuning[:: len(tuning) // TUNED_ON + 1]
+    parameters = fit(start, choices, lambda tried: trainer.f_at_5(tried, held, tuning), progress)
+    calibration = Calibration.fit(trainer.rank(parameters, held, tuning), corpus.truth.take(tuning))
+    progress("Listing associates", 0.9)
+    tested = calibration.apply(trainer.rank(parameters, split.newest, split.tested))
+    associates = trainer.associates(parameters, none)
+    used, columns = np.unique(associates.columns, return_inverse=True)
+    compact = Rows(associates.bounds, columns.astype(np.int32), associates.values, len(used))
+    arrays = {"terms": trainer.frequencies.terms[used], "parameters": pack_json(asdict(parameters))}
+    return Trained(arrays | compact.arrays("associates") | calibration.arrays(), tested)
+
+
+class Scorer:
+    def __init__(self, arrays: Arrays, thesaurus: Thesaurus, reader: Reader) -> None:
+        stored = unpack_json(arrays["parameters"])
+        self.parameters = Parameters(**stored | {"formula": Formula(stored["formula"])})
+        self.reader, self.terms = reader, arrays["terms"]
+        self.comparer = Comparer(Rows.load(arrays, "associates"), self.parameters)
+        self.calibration = Calibration.load(arrays)
+
+    def score(self, batch: Batch) -> Ranking:
+        frequencies = Frequencies.of(weighted(batch, self.reader, self.parameters), self.terms)
+        return self.calibration.apply(self.comparer.rank(frequencies.over(self.terms)))
