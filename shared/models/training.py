@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from shared.crosslingual.training import Bridges
 from shared.documents import STORED_SUGGESTIONS, Document, Progress, no_progress
 from shared.errors import InputError
 from shared.evaluation.quality import quality
@@ -45,12 +46,19 @@ def train(
 
     total, done = sum(map(len, by_language.values())), 0
     parts = {}
+    bridges = Bridges(
+        by_language,
+        thesaurus,
+        folder,
+        settings,
+        lambda code: Reader(code, _reading(code, settings)),
+    )
     # With more threads, BLAS would add in another order and give another model.
     with ThreadPoolExecutor(settings.cores) as pool, threadpool_limits(1):
         for language, documents in by_language.items():
             share = _within(progress, done / total, len(documents) / total)
             prepared = _corpus(documents, thesaurus, _reading(language, settings), language, pool)
-            parts[language] = _train_part(prepared, settings.method, folder, share)
+            parts[language] = _train_part(prepared, settings.method, folder, bridges, share)
             done += len(documents)
 
     main = max(parts, key=lambda language: parts[language]["documents"], default=None)
@@ -59,9 +67,10 @@ def train(
         "documents": total,
         "skipped": skipped,
         "languages": parts,
+        "lexicons": (lexicons := bridges.finish()),
         "quality": parts[main]["quality"] if main else None,
     }
-    languages = sorted({settings.language, *parts, *thesaurus.languages})
+    languages = sorted({settings.language, *parts, *thesaurus.languages, *lexicons})
     readings = {language: asdict(_reading(language, settings)) for language in languages}
     progress("Saving", 0.98)
     seal(folder, {"language": settings.language, "readings": readings, "report": report})
@@ -83,7 +92,7 @@ def _by_language(
         raise InputError(f"none of the {skipped} documents has a descriptor of this thesaurus")
     return {
         language: sorted(found[language], key=lambda one: (one.date or "", one.id, one.text))
-        for language in sorted(found)
+        for language in sorted(found, key=lambda code: (-len(found[code]), code))
     }, skipped
 
 
@@ -116,13 +125,16 @@ def _corpus(
     return Corpus(documents, truth, unsure, Split.of(documents), thesaurus, reader, pool)
 
 
-def _train_part(corpus: Corpus, method: str, folder: Path, progress: Progress) -> Json:
+def _train_part(
+    corpus: Corpus, method: str, folder: Path, bridges: Bridges, progress: Progress
+) -> Json:
     arrays, ranking = method_named(method).train(corpus, progress)
+    language = corpus.reader.language
+    save_part(folder, language, arrays)
+    ranking = bridges.blended(corpus, ranking)
     tested = Ranking(*(np.array(part[:, :STORED_SUGGESTIONS]) for part in ranking))
     marks = text_marks(corpus.documents)
     counts = np.bincount(corpus.truth.columns, minlength=corpus.truth.width)
-    language = corpus.reader.language
-    save_part(folder, language, arrays)
     save_part(
         folder,
         f"corpus-{language}",

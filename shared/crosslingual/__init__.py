@@ -1,0 +1,1 @@
+"""Work across languages: lexicons, similar documents and translations."""

@@ -1,0 +1,71 @@
+"""Finds the term that a foreign word is a spelling of: a name, a loan word or a cognate."""
+
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from shared.language.spelling import without_accents
+from shared.models.sparse import Array, Ints
+
+_TABLE = (files(__package__) / "data" / "latin.tsv").read_text("utf-8")
+_LATIN = {ord(line[0]): line[2:] for line in _TABLE.splitlines()}
+_SOFT_C = re.compile(r"(?:ts|cs|cz|sz|c(?=[eiy])|t(?=i[ao]))")
+_SPELLINGS = {
+    "ph": "f",
+    "th": "t",
+    "ch": "k",
+    "sh": "s",
+    "qu": "kv",
+    "x": "ks",
+    "oy": "u",
+    "ou": "u",
+}
+_LETTERS = str.maketrans("cqwyjz", "kkviis", "h")
+_DOUBLED = re.compile(r"([a-z])\1+")
+_VOWELS = str.maketrans("", "", "aeiou")
+
+SHORTEST = 5
+LONGEST_ENDING = 4
+MOST_TERMS = 50_000
+RARITY = 0.2
+
+
+def sound_keys(words: Sequence[str]) -> list[str]:
+    """Spellings in which φωσφορ, фосфор, fosfor and phosphor are the same."""
+    text = _SOFT_C.sub("s", "\n".join(map(without_accents, words)).translate(_LATIN))
+    for spelling, sound in _SPELLINGS.items():
+        text = text.replace(spelling, sound)
+    return _DOUBLED.sub(r"\1", text.translate(_LETTERS)).split("\n")[: len(words)]
+
+
+class Cognates:
+    def __init__(self, terms: Sequence[str], frequencies: Array) -> None:
+        """`terms` come commonest first: of those that sound alike, the first is kept."""
+        numbers = [n for n, term in enumerate(terms[:MOST_TERMS]) if term.isalpha()][::-1]
+        keys = sound_keys([terms[number] for number in numbers])
+        self._by_sound = dict(zip(keys, numbers, strict=True))
+        self._by_skeleton = dict(zip(_skeletons(keys), numbers, strict=True))
+        # A rare term is as likely a stray foreign word or a chance likeness.
+        self._trust = (frequencies / frequencies.max(initial=1) * 40).clip(max=1) ** RARITY
+
+    def find(self, keys: Sequence[str]) -> tuple[Ints, Array]:
+        """For each sound key, the number of the term that it starts with, and how sure that is."""
+        found = np.array(list(map(self._find, keys, _skeletons(keys)))).reshape(-1, 2)
+        numbers = found[:, 0].astype(np.int32)
+        return numbers, found[:, 1].clip(max=1) * self._trust[numbers]
+
+    def _find(self, key: str, skeleton: str) -> tuple[int, float]:
+        shortest = max(3, min(len(key), SHORTEST), len(key) - LONGEST_ENDING)
+        for size in range(len(key), shortest - 1, -1):
+            if key[:size] in self._by_sound:
+                return self._by_sound[key[:size]], size / 7
+        for size in range(len(skeleton), max(SHORTEST, len(skeleton) - 2) - 1, -1):
+            if skeleton[:size] in self._by_skeleton:
+                return self._by_skeleton[skeleton[:size]], size / 8
+        return 0, 0.0
+
+
+def _skeletons(keys: Sequence[str]) -> list[str]:
+    return "\n".join(keys).translate(_VOWELS).split("\n")[: len(keys)]

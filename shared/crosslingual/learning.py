@@ -1,0 +1,132 @@
+"""Learns what the words of one language are in another, from passages that translate each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from shared.crosslingual.alignment import align_words
+from shared.crosslingual.cognates import sound_keys
+from shared.language.analyzer import NUMBER, STOP, Analyzer, term_hash
+from shared.language.spelling import without_accents
+from shared.models.folder import pack_json, unpack_json
+from shared.models.sparse import Array, Arrays, Rows, bounds_of
+from shared.thesaurus import Thesaurus
+
+LEAST_SHARE = 0.05
+SHORTEST_PART = 4
+
+Pair = tuple[str, str]
+Entry = tuple[float, dict[int, float]]
+
+
+@dataclass(frozen=True)
+class WordList:
+    """Foreign words, sorted and without accents, and the terms that each stands for."""
+
+    words: list[str]
+    occurrences: Array
+    shares: Rows
+    """Words x terms: how often the term appears for one occurrence of the word."""
+    terms: list[str]
+
+    @classmethod
+    def of(
+        cls, arrays: Arrays, thesaurus: Thesaurus, source: Analyzer, target: Analyzer
+    ) -> "WordList":
+        """The list in those arrays; if there are none, the one that the thesaurus gives."""
+        if not arrays:
+            pairs = label_pairs(thesaurus, source.language, target.language)
+            return learn_words(pairs, source, target)
+        words, terms = unpack_json(arrays["strings"])
+        return cls(words, arrays["occurrences"], Rows.load(arrays, "shares"), terms)
+
+    def arrays(self) -> dict[str, Array]:
+        strings = pack_json([self.words, self.terms])
+        return {"strings": strings, "occurrences": self.occurrences, **self.shares.arrays("shares")}
+
+
+def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> list[Pair]:
+    """Each concept's preferred terms, and each foreign synonym with the preferred term."""
+    sources, targets = thesaurus.labels(source), thesaurus.labels(target)
+    pairs = list(zip(sources, targets, strict=True))
+    synonyms = ((term, at) for at, term, preferred in thesaurus.terms(source) if not preferred)
+    pairs += [(term, targets[position]) for term, position in synonyms]
+    return [pair for pair in pairs if all(pair)]
+
+
+class _Side(NamedTuple):
+    passages: Rows
+    terms: list[str]
+    word_ids: Array
+    words: list[str]
+
+
+def learn_words(pairs: Sequence[Pair], source: Analyzer, target: Analyzer) -> WordList:
+    foreign = _read([pair[0] for pair in pairs], source)
+    known = _read([pair[1] for pair in pairs], target)
+    foreign_entries, known_entries, links = align_words(foreign.passages, known.passages)
+
+    words, word_ids = np.unique(
+        np.array([without_accents(w) for w in foreign.words], object), return_inverse=True
+    )
+    word_ids = word_ids[foreign.word_ids]
+    occurrences = np.bincount(word_ids, minlength=len(words))
+    keys = word_ids[foreign_entries] * len(known.terms) + known.passages.columns[known_entries]
+    keys, key_ids = np.unique(keys, return_inverse=True)
+    rows, columns = np.divmod(keys, max(len(known.terms), 1))
+    shares = np.minimum(np.bincount(key_ids, links) / occurrences[rows], 1)
+    kept = shares >= LEAST_SHARE
+    entries: dict[str, Entry] = {
+        w: (n, {}) for w, n in zip(words, occurrences.tolist(), strict=True) if n
+    }
+    for word, term, share in zip(
+        words[rows[kept]], columns[kept].tolist(), shares[kept].tolist(), strict=True
+    ):
+        entries[word][1][term] = share
+    entries = _compound_parts(entries) | entries
+    ordered = sorted(entries)
+    found = [entries[word][1] for word in ordered]
+    matrix = Rows(
+        bounds_of([len(row) for row in found]),
+        np.array([term for row in found for term in row], np.int32),
+        np.array([share for row in found for share in row.values()], np.float32),
+        len(known.terms),
+    )
+    return WordList(
+        ordered, np.array([entries[w][0] for w in ordered], np.float32), matrix, known.terms
+    )
+
+
+def _read(texts: list[str], analyzer: Analyzer) -> _Side:
+    tokens = analyzer.analyze(texts)
+    kept = np.flatnonzero(tokens.flags & (STOP | NUMBER) == 0)
+    word_ids = tokens.word_ids[kept]
+    _, firsts, term_ids = np.unique(
+        tokens.hashes[tokens.first_tokens], return_index=True, return_inverse=True
+    )
+    terms = analyzer.terms([tokens.words[first] for first in firsts])
+    beginnings = np.array([term_hash(key[:4]) for key in sound_keys(terms)], np.uint64)
+    columns = term_ids[word_ids]
+    passages = Rows(np.searchsorted(kept, tokens.bounds), columns, beginnings[columns], len(terms))
+    return _Side(passages, terms, word_ids, tokens.words)
+
+
+def _compound_parts(entries: dict[str, Entry]) -> dict[str, Entry]:
+    """What is left of a compound when a known word and its translation are taken away.
+
+    Milchpulver is milk and powder, and Milch is milk, so pulver is powder.
+    """
+    parts: dict[str, Entry] = {}
+    for word, (_, shares) in entries.items():
+        if sum(shares.values()) < 1.3:
+            continue
+        for cut in range(3, len(word) - 2):
+            for piece, rest in ((word[:cut], word[cut:]), (word[cut:], word[:cut])):
+                if len(rest) >= SHORTEST_PART and piece in entries:
+                    meanings = entries[piece][1]
+                    others = {t: s for t, s in shares.items() if meanings.get(t, 0) < 0.3}
+                    if others and len(others) < len(shares):
+                        parts.setdefault(rest, (0.5, others))
+    return parts

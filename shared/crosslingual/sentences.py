@@ -1,0 +1,97 @@
+"""Aligns the sentences of a text and its translation, by length (Gale and Church) and numbers."""
+
+import re
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.compiled import kernel
+from shared.crosslingual.numbers import NUMBER
+from shared.models.sparse import Bounds, bounds_of
+
+# A line break inside a sentence comes from the page's layout; "7. Februar" ends no sentence.
+_WRAP = re.compile(r"(?<=[^\W\d_]) ?\r?\n(?=[^\W\d_]{2})")
+_END = re.compile(r"(?<=[^\W\d_]{4}[.!?]) +(?=[^\W\d_])")
+
+# Sentences taken from each side, and minus the log of how often that happens.
+_MOVES = np.array([[1, 1], [1, 0], [0, 1], [2, 1], [1, 2]])
+_MOVE_COSTS = np.array([0.1, 5.0, 5.0, 3.5, 3.5])
+_VARIANCE_PER_CHARACTER = 6.8
+_BAND = 100
+
+
+def split_sentences(text: str) -> list[str]:
+    def unwrap(match: re.Match[str]) -> str:
+        return " " if match.string[match.end()].islower() else "\n"
+
+    def end(match: re.Match[str]) -> str:
+        return "\n" if match.string[match.end()].isupper() else " "
+
+    lines = _END.sub(end, _WRAP.sub(unwrap, text)).splitlines()
+    return [sentence for line in lines if (sentence := " ".join(line.split()))]
+
+
+def align_sentences(source: str, target: str) -> list[tuple[str, str]]:
+    """Passages that translate each other, in order. Those with no counterpart are left out."""
+    sources, targets = split_sentences(source), split_sentences(target)
+    if not sources or not targets:
+        return []
+    source_ends, target_ends = (bounds_of(list(map(len, side))) for side in (sources, targets))
+    scaled_ends = target_ends * (source_ends[-1] / target_ends[-1])
+    # Only a band around the diagonal is searched, so the work grows with the texts' length.
+    firsts = np.maximum(np.searchsorted(scaled_ends, source_ends) - _BAND, 0)
+    moves = _best_moves(source_ends, scaled_ends, _numbers(sources), _numbers(targets), firsts)
+    pairs = []
+    row, column = len(sources), len(targets)
+    while row and column:
+        place = column - firsts[row]
+        rows, columns = _MOVES[moves[row, place] if 0 <= place <= 2 * _BAND else 1 + (place > 0)]
+        if rows and columns:
+            sides = sources[row - rows : row], targets[column - columns : column]
+            pairs.append((" ".join(sides[0]), " ".join(sides[1])))
+        row, column = max(row - rows, 0), max(column - columns, 0)
+    return pairs[::-1]
+
+
+def _numbers(sentences: list[str]) -> Bounds:
+    """Running sums of the numbers' hashes: passages with the same numbers have equal sums."""
+    found = (NUMBER.findall(sentence) for sentence in sentences)
+    return bounds_of([sum(zlib.crc32(number.encode()) for number in row) for row in found])
+
+
+@kernel
+def _best_moves(
+    source_ends: Bounds,
+    target_ends: NDArray[np.float64],
+    source_numbers: Bounds,
+    target_numbers: Bounds,
+    firsts: Bounds,
+) -> NDArray[np.int8]:
+    width = 2 * _BAND + 1
+    costs = np.full((3, width), np.inf)
+    moves = np.ones((len(source_ends), width), np.int8)
+    for row in range(len(source_ends)):
+        costs[row % 3] = np.inf
+        for column in range(firsts[row], min(firsts[row] + width, len(target_ends))):
+            # Starting afresh is dear but possible, so that a gap wider than the band is crossed.
+            best = 0.0 if row == column == 0 else 1e9
+            for move in range(len(_MOVES)):
+                top, left = row - _MOVES[move, 0], column - _MOVES[move, 1]
+                if top < 0 or not 0 <= left - firsts[top] < width:
+                    continue
+                cost = costs[top % 3, left - firsts[top]] + _MOVE_COSTS[move]
+                if top < row and left < column:
+                    one = source_ends[row] - source_ends[top]
+                    other = target_ends[column] - target_ends[left]
+                    cost += (one - other) ** 2 / (_VARIANCE_PER_CHARACTER * (one + other))
+                    numbers = source_numbers[row] - source_numbers[top]
+                    if numbers != target_numbers[column] - target_numbers[left]:
+                        cost += 2.0
+                    elif numbers:
+                        cost -= 2.0
+                if cost < best:
+                    best = cost
+                    moves[row, column - firsts[row]] = move
+            costs[row % 3, column - firsts[row]] = best
+    return moves
