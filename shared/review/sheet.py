@@ -12,7 +12,7 @@ from shared.store import documents, review_queue, reviews
 from shared.store.review_queue import State
 from shared.store.tables.batches import Result, StoredDocument
 from shared.store.tables.projects import Project
-from shared.store.tables.reviews import Review, ReviewVersion
+from shared.store.tables.reviews import ReviewVersion
 from shared.thesaurus import Thesaurus
 
 RUNNERS_UP = 5
@@ -69,7 +69,7 @@ def open_sheet(session: Session, project: Project, thesaurus: Thesaurus, documen
         raise ConflictError(f"the document failed, so there is nothing to review: {result.message}")
     history = reviews.history(session, document_id)
     judgements = reviews.judgements_of(history[0]) if history else []
-    state = review_queue.state_of(project, result, session.get(Review, document_id))
+    state = review_queue.state_of(project, result, reviews.find(session, document_id))
     lines = _lines(thesaurus, result.suggestions, judgements, review_queue.accepted_from(project))
     return Sheet(document, result, state, lines, history)
 

@@ -63,17 +63,18 @@ def outcomes(judgements: Sequence[Judgement]) -> dict[str, Outcome]:
 
 
 def followed(
-    judgements: Iterable[Judgement], replaced: Mapping[str, Iterable[str]]
+    judgements: Sequence[Judgement], replaced: Mapping[str, Iterable[str]]
 ) -> list[Judgement]:
-    """The judgements in a new release. Where two concepts merge, a right one prevails."""
+    """The judgements in a new release. Where concepts merge or split, none that was given is lost."""
     merged: dict[str, Judgement] = {}
     for judgement in judgements:
-        instead, *others = follow([judgement.instead or ""], replaced)
-        moved = [
-            judgement._replace(uri=uri, instead=instead or None)
-            for uri in follow([judgement.uri], replaced)
-        ]
-        for each in moved + [Judgement(uri, Verdict.ADDED) for uri in others]:
-            if each.uri not in merged or each.verdict in RIGHT:
-                merged[each.uri] = each
+        instead = judgement.instead and follow([judgement.instead], replaced)[0]
+        for uri in follow([judgement.uri], replaced):
+            if uri == instead:
+                merged[uri] = Judgement(uri, Verdict.GOOD, assigned=judgement.assigned)
+            elif uri not in merged or judgement.verdict in RIGHT:
+                merged[uri] = judgement._replace(uri=uri, instead=instead)
+    wanted = set(follow(given(judgements), replaced))
+    while lost := wanted.difference(given(list(merged.values()))):
+        merged |= {uri: Judgement(uri, Verdict.ADDED) for uri in sorted(lost)}
     return list(merged.values())

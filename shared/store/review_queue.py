@@ -1,6 +1,6 @@
 """Which documents wait for review, least certain first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,13 +8,13 @@ from typing import NamedTuple
 from sqlalchemy import Select, exists, false, func, select, tuple_
 from sqlalchemy.orm import Session
 
-from shared.documents import Suggestion
 from shared.store.paging import Page, Window, paged
-from shared.store.tables.batches import Result, StoredDocument
+from shared.store.tables.batches import Batch, Result, StoredDocument
 from shared.store.tables.projects import Project
 from shared.store.tables.reviews import Review
 
 COUNT_LIMIT = 1_000
+_LISTED_BATCHES = 100
 
 
 class State(StrEnum):
@@ -23,6 +23,9 @@ class State(StrEnum):
     """Every assigned descriptor reaches the precision target, and nobody has looked."""
     DRAFT = "draft"
     FINISHED = "finished"
+
+
+_REVIEWED = (State.DRAFT, State.FINISHED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +42,8 @@ class Entry(NamedTuple):
     batch_id: str
     language: str
     certainty: float
-    suggestions: list[Suggestion]
-    descriptors: list[str] | None
+    descriptors: list[str]
+    """Those of the finished review, or else the assigned ones."""
     author: str | None
     saved_at: datetime | None
 
@@ -60,39 +63,69 @@ def state_of(project: Project, result: Result, review: Review | None) -> State:
 def page(session: Session, project: Project, selection: Selection, window: Window) -> Page[Entry]:
     ids = paged(session, _ids(project, selection), window)
     query = (
-        select(Result.document_id, StoredDocument.name, Result.title, Result.batch_id)
-        .add_columns(Result.language, Result.certainty, Result.suggestions)
-        .add_columns(Review.descriptors, Review.author, Review.saved_at)
-        .join(StoredDocument)
+        select(StoredDocument.name, Result, Review)
+        .join(Result, Result.document_id == StoredDocument.id)
         .outerjoin(Review, Review.document_id == Result.document_id)
         .where(Result.document_id.in_(ids.items))
     )
-    entries = {row.document_id: Entry(*row) for row in session.execute(query)}
+    entries = {row.Result.document_id: _entry(*row) for row in session.execute(query)}
     return Page([entries[each] for each in ids if each in entries], window, ids.has_next)
 
 
-def count(session: Session, project: Project, selection: Selection) -> int:
-    """Counts no further than one past `COUNT_LIMIT`."""
-    some = _ids(project, selection).limit(COUNT_LIMIT + 1).subquery()
-    return session.scalars(select(func.count()).select_from(some)).one()
+def _entry(name: str, result: Result, review: Review | None) -> Entry:
+    assigned = [uri for uri, _, is_assigned in result.suggestions if is_assigned]
+    return Entry(
+        document_id=result.document_id,
+        name=name,
+        title=result.title,
+        batch_id=result.batch_id,
+        language=result.language or "",
+        certainty=result.certainty or 0.0,
+        descriptors=review.descriptors if review and review.finished_at else assigned,
+        author=review.author if review else None,
+        saved_at=review.saved_at if review else None,
+    )
 
 
-def after(session: Session, project: Project, selection: Selection, result: Result) -> int | None:
+def counts(session: Session, project: Project, selection: Selection) -> dict[State, int]:
+    """The documents in each state, counted no further than one past `COUNT_LIMIT`."""
+
+    def count(state: State) -> int:
+        some = _ids(project, replace(selection, state=state)).limit(COUNT_LIMIT + 1)
+        return session.scalars(select(func.count()).select_from(some.subquery())).one()
+
+    return {state: count(state) for state in State}
+
+
+def batches(session: Session, project: Project, selection: Selection) -> list[tuple[str, str]]:
+    """The ids and names of the latest batches, and of the selected one."""
+    query = select(Batch.id, Batch.name).filter_by(project_id=project.id)
+    latest = session.execute(query.order_by(Batch.created_at.desc()).limit(_LISTED_BATCHES)).all()
+    selected = session.execute(query.filter_by(id=selection.batch)).all()
+    return list(dict.fromkeys((batch.id, batch.name) for batch in [*latest, *selected]))
+
+
+def languages(session: Session, project: Project) -> list[str]:
+    query = select(Result.language).where(Result.project_id == project.id, Result.certainty >= 0)
+    return sorted(filter(None, session.scalars(query.distinct())))
+
+
+def after(session: Session, project: Project, selection: Selection, document_id: int) -> int | None:
     """The document to review after this one. Past the end, the queue starts again."""
-    if selection.state in (State.DRAFT, State.FINISHED):
-        others = _ids(project, selection).where(Review.document_id != result.document_id)
-        review = session.get(Review, result.document_id)
-        later = others.where(Review.saved_at < review.saved_at) if review else others
-    else:
-        others = _ids(project, selection).where(Result.document_id != result.document_id)
+    queue = _ids(project, selection)
+    others = later = queue.where(queue.selected_columns.document_id != document_id)
+    if selection.state in _REVIEWED:
+        if review := session.get(Review, document_id):
+            later = others.where(Review.saved_at < review.saved_at)
+    elif result := session.get(Result, document_id):
         place = tuple_(Result.certainty, Result.document_id)
-        later = others.where(place > (result.certainty or 0.0, result.document_id))
+        later = others.where(place > (result.certainty or 0.0, document_id))
     return session.scalar(later.limit(1)) or session.scalar(others.limit(1))
 
 
 def _ids(project: Project, selection: Selection) -> Select[tuple[int]]:
     """Both queries read one index alone, in its order."""
-    reviewed = selection.state in (State.DRAFT, State.FINISHED)
+    reviewed = selection.state in _REVIEWED
     table = Review if reviewed else Result
     query = _reviewed(selection.state) if reviewed else _unreviewed(project, selection.state)
     query = query.where(table.project_id == project.id)

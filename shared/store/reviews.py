@@ -36,6 +36,10 @@ def lock(session: Session, document_id: int, version: int) -> None:
         )
 
 
+def find(session: Session, document_id: int) -> Review | None:
+    return session.get(Review, document_id)
+
+
 def history(session: Session, document_id: int) -> Sequence[ReviewVersion]:
     """The newest version first."""
     query = select(ReviewVersion).filter_by(document_id=document_id)

@@ -15,8 +15,9 @@ from shared.errors import InputError
 
 MAX_CHARACTERS = 2**31
 MAX_JSON_CHARACTERS = 2**28
-MAX_JSON_DEPTH = 100
+MAX_DEPTH = 100
 MAX_ENTITY = 2_000
+MAX_TRIPLE_TERMS = 1_000
 
 _BASE = "local:/thesaurus"
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
@@ -39,7 +40,8 @@ class _Text(io.TextIOBase):
         except LookupError:
             raise InputError(f"{encoding} is not a known encoding", file=name, line=1) from None
         self.head = head.decode(encoding, "ignore")
-        self.line, self._name, self._size, self._by_line = 1, name, 0, by_line
+        self.line, self._name, self._by_line = 1, name, by_line
+        self._size = self._triple_terms = 0
         declaration = _DECLARATION.match(self.head.replace("\r\n", "\n"))
         self._skip = declaration.end() if declaration else 0
 
@@ -53,11 +55,19 @@ class _Text(io.TextIOBase):
             line = self.line + before.count(b"\n")
             cause = "this is not UTF-8 text: save the file as UTF-8"
             raise InputError(cause, file=self._name, line=line) from error
+        self._check_limits(text)
+        self.line += text.count("\n")
+        return text
+
+    def _check_limits(self, text: str) -> None:
         self._size += len(text)
         if self._size > MAX_CHARACTERS:
             raise InputError(f"it is larger than {MAX_CHARACTERS >> 30} GiB", file=self._name)
-        self.line += text.count("\n")
-        return text
+        # SKOS has no use for them, and when nested they overflow the parser's stack.
+        self._triple_terms += text.count("<<(")
+        if self._triple_terms > MAX_TRIPLE_TERMS:
+            cause = f"it has more than {MAX_TRIPLE_TERMS:,} RDF 1.2 triple terms"
+            raise InputError(cause, file=self._name, line=self.line)
 
     def close(self) -> None:
         """Leaves the file open."""
@@ -114,17 +124,18 @@ def _check_json(name: str, text: _Text) -> None:
     except orjson.JSONDecodeError as error:
         cause = f"this is not valid JSON: {error.msg}"
         raise InputError(cause, file=name, line=error.lineno) from error
-    for _ in range(MAX_JSON_DEPTH):
+    for _ in range(MAX_DEPTH):
         inner = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in inner for item in items if isinstance(item, dict | list)]
     if level:
-        raise InputError(f"it is nested more than {MAX_JSON_DEPTH} deep", file=name)
+        raise InputError(f"it is nested more than {MAX_DEPTH} deep", file=name)
 
 
 def _check_xml(name: str, text: _Text) -> None:
     """The RDF/XML parser takes a download that broke off for whole, and expands any entity."""
     parser = expat.ParserCreate()
     sizes: dict[str, int] = {}
+    open_tags: list[str] = []
 
     def declare(entity: str, _parameter: bool, value: str | None, *_others: object) -> None:
         inner = sum(sizes.get(used, 0) for used in re.findall(r"&([^;]+);", value or ""))
@@ -133,7 +144,14 @@ def _check_xml(name: str, text: _Text) -> None:
             cause = f"the entity {entity} is longer than {MAX_ENTITY:,} characters"
             raise InputError(cause, file=name, line=parser.CurrentLineNumber)
 
+    def enter(tag: str, _attributes: object) -> None:
+        open_tags.append(tag)
+        if len(open_tags) > MAX_DEPTH:
+            cause = f"it is nested more than {MAX_DEPTH} deep"
+            raise InputError(cause, file=name, line=parser.CurrentLineNumber)
+
     parser.EntityDeclHandler = declare
+    parser.StartElementHandler, parser.EndElementHandler = enter, open_tags.remove
     try:
         while piece := text.read(2**20):
             parser.Parse(piece)

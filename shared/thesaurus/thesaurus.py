@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from shared.errors import NotFoundError
 from shared.thesaurus.building import lay_out
 from shared.thesaurus.concepts import UNTAGGED, Concept, Kind, Note
 from shared.thesaurus.parts import Parts, pack
@@ -47,6 +48,17 @@ class Thesaurus:
     def kind(self, uri: str) -> Kind | None:
         position = self.positions.get(uri)
         return None if position is None else Kind(self._parts.get("kinds")[position])
+
+    def require(self, spelling: str) -> str:
+        """The URI of any concept, or of the descriptor that `resolve` finds."""
+        if uri := spelling if spelling in self else self.resolve(spelling):
+            return uri
+        raise NotFoundError(f"the thesaurus has no concept {spelling[:100]!r}")
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """How many concepts there are of each kind."""
+        return {kind.value: len(self.of_kind(kind)) for kind in Kind}
 
     def of_kind(self, kind: Kind) -> list[str]:
         kinds = self._parts.get("kinds")
@@ -113,6 +125,15 @@ class Thesaurus:
                 yield position, labels[position], True
             for term in self.alt_labels(uri, language):
                 yield position, term, False
+
+    def terms_of(self, uri: str) -> list[tuple[str, str, list[str]]]:
+        """Each language that names a concept, with its preferred and non-preferred terms."""
+        position = self.positions[uri]
+        return [
+            (code, label, self._linked(f"alt/{code}", uri))
+            for code in self._languages_of("labels")
+            if (label := self._parts.get(f"labels/{code}")[position])
+        ]
 
     def notes(self, uri: str, language: str, *, fallback: bool = False) -> list[Note]:
         """The notes in that language; with `fallback`, in another if it has none."""

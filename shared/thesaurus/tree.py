@@ -1,12 +1,14 @@
 """A thesaurus as one tree: domains, microthesauri, top terms, narrower terms."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from shared.thesaurus.concepts import Kind
 from shared.thesaurus.lookup import fold
 from shared.thesaurus.thesaurus import Thesaurus
+
+_CHOICES = 50
 
 
 class Node(NamedTuple):
@@ -39,6 +41,23 @@ def path(thesaurus: Thesaurus, uri: str) -> list[str]:
         uri = above[0]
         steps[uri] = None
     return list(steps)[:0:-1]
+
+
+def ancestors(thesaurus: Thesaurus, uri: str) -> list[str]:
+    return _reached(thesaurus, uri, thesaurus.broader)
+
+
+def descendants(thesaurus: Thesaurus, uri: str) -> list[str]:
+    return _reached(thesaurus, uri, thesaurus.narrower)
+
+
+def _reached(thesaurus: Thesaurus, uri: str, step: Callable[[str], list[str]]) -> list[str]:
+    """Descriptors level by level, while there are few enough to choose from."""
+    found, level = {uri: None}, [uri]
+    while level and len(found) < _CHOICES:
+        level = [other for each in level for other in step(each) if other not in found]
+        found |= dict.fromkeys(level)
+    return [each for each in list(found)[1:] if thesaurus.kind(each) is Kind.DESCRIPTOR]
 
 
 def nodes(thesaurus: Thesaurus, uris: Iterable[str], language: str) -> list[Node]:

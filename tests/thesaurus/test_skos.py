@@ -155,6 +155,8 @@ BROKEN = {
     "cut.rdf": (UTF8_XML.replace(b"</rdf:RDF>", b""), "ends too soon"),
     "entities.rdf": (f'<!DOCTYPE r [<!ENTITY e0 "a">{ENTITIES}]><r/>'.encode(), "entity e"),
     "deep.jsonld": (b'{"a:b":' * 20_000 + b"1" + b"}" * 20_000, "deep.jsonld"),
+    "deep.rdf": (b"<a >" * 20_000, "nested more than 100 deep"),
+    "deep.ttl": (b"<a:a> <a:a> " + b"<<( <a:a> <a:a> " * 50_000, "triple terms"),
     "empty.ttl": (b"", "empty.ttl: the file is empty"),
     "other.ttl": (b"<a:a> <a:b> <a:c> .", "no descriptors"),
     "cut.ttl.gz": (gzip.compress(TURTLE)[:-200], "damaged or incomplete"),

@@ -1,0 +1,29 @@
+"""Indexes texts at once, in the caller's process, and stores nothing."""
+
+from collections.abc import Sequence
+
+from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed
+from shared.errors import InputError
+from shared.service import Service
+from shared.store.tables.projects import Project
+
+MAX_CHARACTERS = 20_000_000
+
+
+def index_now(
+    service: Service,
+    project: Project,
+    documents: Sequence[Document],
+    limit: int = STORED_SUGGESTIONS,
+) -> list[Indexed | Failure]:
+    """Gives what the queue would give."""
+    if sum(len(document.title) + len(document.text) for document in documents) > MAX_CHARACTERS:
+        raise InputError(f"more than {MAX_CHARACTERS:,} characters must be uploaded as a batch")
+    return service.model(project).index(documents, limit=limit, precision=project.precision_target)
+
+
+def try_text(service: Service, project: Project, text: str, language: str | None) -> Indexed:
+    (outcome,) = index_now(service, project, [Document("the text", text, language=language)])
+    if isinstance(outcome, Failure):
+        raise InputError(outcome.message)
+    return outcome

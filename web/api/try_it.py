@@ -1,0 +1,41 @@
+"""Indexing one text at once."""
+
+from typing import Any
+
+from marshmallow import Schema, fields
+
+from shared.results import result_line
+from shared.review.trial import try_text
+from shared.roles import Role
+from shared.store.tables.projects import Project
+from web.access import allow
+from web.api import api_blueprint
+from web.api.batches import LimitQuery
+from web.api.documents import AssignmentOut
+from web.api.schemas import Text
+from web.context import labeller, service
+
+blueprint = api_blueprint("try_it")
+
+
+class TrialIn(Schema):
+    text = Text(required=True)
+    language = Text(load_default=None, metadata={"description": "Detected if left out."})
+
+
+class TrialOut(Schema):
+    language = fields.String()
+    model = fields.String()
+    route = fields.String()
+    descriptors = fields.List(fields.Nested(AssignmentOut))
+
+
+@blueprint.post("/projects/<project>/suggestions")
+@allow(Role.UPLOADER)
+@blueprint.input(LimitQuery, location="query", arg_name="query")
+@blueprint.input(TrialIn, arg_name="body")
+@blueprint.output(TrialOut)
+def suggest(project: Project, query: dict[str, Any], body: dict[str, Any]) -> dict[str, Any]:
+    """Index a text at once, and store nothing."""
+    indexed = try_text(service(), project, body["text"], body["language"])
+    return result_line(indexed, project.active_model, labeller(project), query["limit"])
