@@ -1,5 +1,6 @@
 """Tables of documents, and Annif's corpus forms that have no header."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -14,7 +15,8 @@ from shared.formats.tables import Row, Table, read_tables
 
 _SUBJECT_SUFFIXES = (".tsv", ".key")
 _SUBJECT_FILE_BYTES = 64 * 1024
-_ANNIF_SUBJECTS = re.compile(r"<?(https?://|urn:)")
+_URIS = re.compile(r'"?<?(https?://|urn:)')
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
 def read_table(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
@@ -62,19 +64,26 @@ def _distinct_keys(header: list[str]) -> list[str]:
 
 def _read_headless(name: str, table: Table) -> Iterator[Document | Failure]:
     """Annif's TSV: a text, a tab, then URIs. Gives nothing for a table of another shape."""
-    top = [row for _, row in zip(range(50), table.rows, strict=False)]
-    if not any(len(row.cells) > 1 and _ANNIF_SUBJECTS.match(row.cells[1]) for row in top):
+    top = list(itertools.islice(table.rows, 50))
+    first = next((row for row in top if any(map(_URIS.match, row.cells[1:]))), None)
+    if first is None:
         return
-    for rows in (top, table.rows):
-        for line, (text, *subjects), _ in rows:
-            if subjects:
-                yield from read_record(
-                    {"text": text, "descriptors": "\t".join(subjects)}, name, line
-                )
-            else:
-                yield row_failure(
-                    invalid("no tab between the text and its descriptors"), name, line
-                )
+    # What stands above the first labelled row, parted from it by a blank line, is a heading.
+    above = top[: top.index(first)]
+    is_heading = all(len(row.cells) == 1 for row in above) or above[-1].line < first.line - 1
+    for line, cells, _ in itertools.chain(top[len(above) if is_heading else 0 :], table.rows):
+        if len(cells) == 1:
+            yield row_failure(invalid("no tab between the text and its descriptors"), name, line)
+            continue
+        text, *others = map(_unquoted, cells)
+        uris = [cell for cell in others if _URIS.match(cell)] or others[:1]
+        extra = {f"column {n}": c for n, c in enumerate(others, 2) if c and c not in uris}
+        yield from read_record({"text": text, "descriptors": "\t".join(uris), **extra}, name, line)
+
+
+def _unquoted(cell: str) -> str:
+    """Annif's form has no quoting, but a spreadsheet that saves it adds some."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def subject_files(entries: list[Entry]) -> dict[str, str]:

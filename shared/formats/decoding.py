@@ -9,7 +9,7 @@ from shared.errors import DocumentError, InputError, Reason
 from shared.formats.limits import MIB
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\\[[0-9;]*m)?")
 
 
 def check_encoding(name: str) -> str:
@@ -68,9 +68,11 @@ def _detect(data: bytes) -> str:
 
 
 def _telling_part(stream: BinaryIO) -> bytes:
-    """The first lines that are not all ASCII, since those before them fit any encoding."""
+    """The first lines that are not all ASCII, since the others fit any encoding."""
     stream.seek(0)
-    while True:
-        part = stream.read(MIB)
-        if len(part) < MIB or not part.isascii() or b"\0" in part:
-            return part + stream.read(MIB) or "é".encode()
+    while lines := (stream.read(MIB) + stream.readline(MIB)).splitlines(keepends=True):
+        if b"\0" in lines[0]:
+            return b"".join(lines)
+        if telling := [line for line in lines if not line.isascii()]:
+            return b"".join(telling)
+    return b""

@@ -3,6 +3,7 @@
 import ast
 import datetime
 import re
+import unicodedata
 import warnings
 from functools import cache, lru_cache
 from typing import Any
@@ -15,6 +16,7 @@ _BETWEEN_URIS = re.compile(r"[\s;|]+|,(?=[\s<]|https?:|$)|(?<=>)(?=<)")
 _YEAR = re.compile(r"(?<!\d)(1[0-9]|20|21)\d\d(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})([-./ ]*)(\d\d?)\2(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-./]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
+_SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _NO_LANGUAGE = frozenset({"", "und", "mul", "zxx", "auto", "unknown", "n/a", "null", "none", "-"})
 
 
@@ -78,6 +80,8 @@ def as_date(written: str) -> str | None:
 
 
 def _day(written: str) -> datetime.date | None:
+    if re.fullmatch(r"[1-6]\d{4}", written):
+        return _SPREADSHEET_EPOCH + datetime.timedelta(int(written))
     if (match := _YEAR_FIRST.match(written)) and (match[2] or len(match[0]) == 8):
         return datetime.date(int(match[1]), int(match[3]), int(match[4]))
     if match := _YEAR_LAST.match(written):
@@ -99,10 +103,10 @@ def _day(written: str) -> datetime.date | None:
 @lru_cache(maxsize=1024)
 def as_language(written: str) -> str | None:
     """The ISO 639 code for `EN`, `en-GB`, `eng`, `English` or `lietuvių`."""
-    name = written.strip().casefold()
+    name = unicodedata.normalize("NFKC", written).strip().casefold()
     if name in _NO_LANGUAGE:
         return None
-    code = re.split("[-_ ]", name)[0]
+    code = re.split("[-_ .]", name)[0]
     if re.fullmatch("[a-z]{2}", code):
         return code
     if known := _language_names().get(name) or _language_names().get(code):

@@ -66,6 +66,10 @@ def _read_whole(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[D
         return
     records = content if isinstance(content, list) else _records_within(content)
     if records is None:
+        if isinstance(content, dict) and not has_text([*content]) and "metadata" not in content:
+            raise DocumentError(
+                Reason.UNSUPPORTED_FORMAT, 'JSON with no "text" field, so no document'
+            )
         yield from read_record(content, name, None, default_id=name)
         return
     limits.check_count(len(records), limits.ROWS, "rows")

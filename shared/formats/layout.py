@@ -50,10 +50,14 @@ def undo_layout(pages: list[Page]) -> list[Paragraph]:
 
 def _without_furniture(pages: list[Page], body_size: float) -> list[Line]:
     edges = [_edge_lines(page) for page in pages]
-    repeats = Counter(key for edge in edges for key in {_pattern(line) for line in edge})
+    marks = [{line: _marks(line, n) for line in edge} for n, edge in enumerate(edges)]
+    repeats = Counter(mark for page in marks for mark in set().union(*page.values()))
     # Left and right pages may have different heads, and the first page none.
     enough = max(2, 0.3 * len(pages))
-    repeated = [{line for line in edge if repeats[_pattern(line)] >= enough} for edge in edges]
+    repeated = [
+        {line for line, own in page.items() if any(repeats[mark] >= enough for mark in own)}
+        for page in marks
+    ]
     body = [
         line.top
         for page, heads in zip(pages, repeated, strict=True)
@@ -76,8 +80,11 @@ def _edge_lines(page: Page) -> list[Line]:
     return top + [line for line in ordered[-_EDGE_LINES:] if line.top > 0.85 * page.height]
 
 
-def _pattern(line: Line) -> str:
-    return " ".join(sorted(re.sub(r"\d+", "0", line.text).split()))
+def _marks(line: Line, page: int) -> set[tuple[str, int, bool]]:
+    """A running head keeps its words, and its numbers stay or else go up with the page."""
+    words = " ".join(sorted(re.sub(r"\d+", "0", line.text).split()))
+    total = sum(map(int, re.findall(r"\d{1,9}", line.text)))
+    return {(words, total, False), (words, total - page, True)}
 
 
 def _is_marginal(line: Line, page: Page, body_size: float) -> bool:

@@ -33,9 +33,8 @@ class Scanner:
             from shared.language.detection import detect_languages
 
             [found] = detect_languages([" ".join(line.text for line in lines)])
-            if fitting := [name for name in self._languages if as_language(name) == found]:
-                self._languages = fitting[:1]
-                return self._recognise(image, dots_per_point)
+            fitting = [name for name in self._languages if as_language(name) == found]
+            self._languages = fitting[:1] or self._languages
         return lines
 
     def _recognise(self, image: bytes, scale: float) -> list[Line]:

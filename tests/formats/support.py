@@ -1,0 +1,26 @@
+import io
+
+from shared.documents import Document, Failure
+from shared.formats.reading import read_file
+
+
+def read(name, data, **options):
+    data = data.encode() if isinstance(data, str) else data
+    return list(read_file(name, io.BytesIO(data), **options))
+
+
+def document(name, data, **options):
+    [outcome] = read(name, data, **options)
+    assert isinstance(outcome, Document), outcome
+    return outcome
+
+
+def failure(name, data):
+    [outcome] = read(name, data)
+    assert isinstance(outcome, Failure), outcome
+    assert name in outcome.message
+    return outcome
+
+
+def sections(found):
+    return [(kind.value, found.text[start:end]) for kind, start, end in found.sections]
