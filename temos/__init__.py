@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from shared.documents import Document, Failure, Indexed, Suggestion
     from shared.errors import TemosError
+    from temos.evaluator import evaluate
     from temos.indexer import Indexer, load
     from temos.sources import read
     from temos.trainer import Training, train
@@ -21,12 +22,20 @@ __all__ = [
     "Suggestion",
     "TemosError",
     "Training",
+    "evaluate",
     "load",
     "read",
     "train",
 ]
 
-_MODULES = ("shared.errors", "shared.documents", "temos.sources", "temos.indexer", "temos.trainer")
+_MODULES = (
+    "shared.errors",
+    "shared.documents",
+    "temos.sources",
+    "temos.indexer",
+    "temos.trainer",
+    "temos.evaluator",
+)
 
 if not TYPE_CHECKING:
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from shared.evaluation import metrics
 from shared.evaluation.metrics import mean
 from shared.evaluation.rankings import Rankings
+from shared.thesaurus import Thesaurus
 
 RANKS = range(1, 11)
 FREQUENT = 50
@@ -35,6 +36,12 @@ def quality(rankings: Rankings, uris: Sequence[str], training_counts: NDArray[An
         "precision_recall": _precision_recall(rankings),
         "calibration": _calibration(rankings),
     }
+
+
+def with_labels(figures: Json, thesaurus: Thesaurus, language: str) -> Json:
+    """The same quality, with the names of its worst descriptors."""
+    worst = [row | {"label": thesaurus.label(row["uri"], language)} for row in figures["worst"]]
+    return figures | {"worst": worst}
 
 
 def headline(rankings: Rankings) -> Json:

@@ -9,6 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shared.documents import Suggestion
+from shared.thesaurus import Thesaurus
+
+
+def numbering(*thesauri: Thesaurus) -> dict[str, int]:
+    """A number for each URI of several releases. Those of the first keep their positions."""
+    uris = dict.fromkeys(uri for thesaurus in thesauri for uri in thesaurus.uris)
+    return {uri: number for number, uri in enumerate(uris)}
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,22 @@ class Rankings:
         true = [sorted({positions[uri] for uri in uris}) for uris in truth]
         flat = np.array([number for numbers in true for number in numbers], np.int32)
         return cls(ranked, scores, assigned, flat, np.cumsum([0, *map(len, true)]))
+
+    @classmethod
+    def join(cls, parts: Sequence["Rankings"]) -> Self:
+        width = max(part.ranked.shape[1] for part in parts)
+
+        def stacked(tables: list[NDArray[Any]], pad: int) -> NDArray[Any]:
+            gaps = ((table, ((0, 0), (0, width - table.shape[1]))) for table in tables)
+            return np.vstack([np.pad(*pair, constant_values=pad) for pair in gaps])
+
+        return cls(
+            stacked([part.ranked for part in parts], -1),
+            stacked([part.scores for part in parts], 0),
+            stacked([part.assigned for part in parts], 0),
+            np.concatenate([part.true for part in parts]),
+            np.cumsum(np.concatenate([[0], *(part.true_counts for part in parts)])),
+        )
 
     def __len__(self) -> int:
         return len(self.ranked)

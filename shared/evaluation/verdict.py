@@ -5,18 +5,13 @@ have been trained on those that the new one held out.
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
 
-from shared.documents import Document, Indexed, Suggestion
-from shared.evaluation.bootstrap import Difference, paired_bootstrap
-from shared.evaluation.rankings import Rankings
-from shared.models.batch import batched
+from shared.documents import Document
+from shared.evaluation.comparison import differences, fair_trials
+from shared.models.model import Model
+from shared.thesaurus import Thesaurus
 
-if TYPE_CHECKING:
-    from shared.models.model import Model
-
-FEWEST_DOCUMENTS = 10
 LEVEL_SHARE = 0.95
 """Of the active model's nDCG@5, to be reached on documents that both held out."""
 HANDICAPPED_SHARE = 0.8
@@ -28,28 +23,20 @@ DEVIATION = 0.3
 """Of one document's nDCG@5, roughly."""
 
 
-class Trial(NamedTuple):
-    """A document, and what each model suggested without having learnt it."""
-
-    truth: tuple[str, ...]
-    new: list[Suggestion]
-    active: list[Suggestion]
-    both_held_out: bool
-
-
-def held_back(new: "Model", active: "Model", corpus: Iterable[Document]) -> str | None:
+def held_back(new: Model, active: Model, corpus: Iterable[Document]) -> str | None:
     """Why the new model should not become active unasked, or None. The corpus is the new one's."""
     before, after = active.report["quality"], new.report["quality"]
-    if new.id == active.id or not _same_subjects(new, active):
+    if new.id == active.id or not same_subjects(new.thesaurus, active.thesaurus):
         return None
     if after is None:
-        return before and (
-            f"it has too few documents to be measured ({new.report['documents']}), "
-            f"and the active model learnt from {active.report['documents']}"
+        reason = (
+            f"it has too few documents to be measured ({new.report['documents']:,}), "
+            f"and the active model learnt from {active.report['documents']:,}"
         )
-    trials = list(_trials(new, active, corpus))
-    level = _difference([trial for trial in trials if trial.both_held_out], new, active)
-    overall = _difference(trials, new, active)
+        return reason if before else None
+    trials = list(fair_trials(new, active, corpus))
+    level = differences(new, active, [it for it in trials if it.both_held_out]).get("ndcg@5")
+    overall = differences(new, active, trials).get("ndcg@5")
     for found, share in ((level, LEVEL_SHARE), (overall, HANDICAPPED_SHARE)):
         if found and found.high < 0 and found.first < share * found.second:
             return (
@@ -67,33 +54,6 @@ def held_back(new: "Model", active: "Model", corpus: Iterable[Document]) -> str 
     return None
 
 
-def _same_subjects(new: "Model", active: "Model") -> bool:
-    """After a change of thesaurus the active model is of no use, however good it was."""
-    descriptors = active.thesaurus.descriptors
-    return 2 * sum(uri in new.thesaurus for uri in descriptors) > len(descriptors)
-
-
-def _trials(new: "Model", active: "Model", corpus: Iterable[Document]) -> Iterator[Trial]:
-    for run in batched(corpus):
-        tested = [pair for pair in zip(run, new.held_out(run), strict=True) if pair[1] is not None]
-        documents = [document for document, _ in tested]
-        known = zip(tested, active.held_out(documents), active.has_seen(documents), strict=True)
-        for (document, suggestions), held_out, seen in known:
-            truth = tuple(uri for uri in document.descriptors if uri in new.thesaurus)
-            if held_out is not None:
-                yield Trial(truth, suggestions or [], held_out, both_held_out=True)
-            elif not seen:
-                [result] = active.index([document])
-                theirs = result.suggestions if isinstance(result, Indexed) else []
-                yield Trial(truth, suggestions or [], theirs, both_held_out=False)
-
-
-def _difference(trials: list[Trial], new: "Model", active: "Model") -> Difference | None:
-    if len(trials) < FEWEST_DOCUMENTS:
-        return None
-    uris = dict.fromkeys([*new.thesaurus.uris, *active.thesaurus.uris])
-    positions, truth = {uri: n for n, uri in enumerate(uris)}, [trial.truth for trial in trials]
-    return paired_bootstrap(
-        Rankings.of([trial.new for trial in trials], truth, positions),
-        Rankings.of([trial.active for trial in trials], truth, positions),
-    )["ndcg@5"]
+def same_subjects(one: Thesaurus, other: Thesaurus) -> bool:
+    """Whether a model of the second thesaurus is of any use in a project that has the first."""
+    return 2 * sum(uri in one for uri in other.descriptors) > len(other.descriptors)

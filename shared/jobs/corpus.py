@@ -14,6 +14,7 @@ from shared.language.detection import detect_languages
 from shared.service import Service
 from shared.store import corpus
 from shared.store.tables.projects import Project
+from shared.thesaurus import Thesaurus
 
 _STEP = 1_000
 _EXAMPLES = 5
@@ -33,7 +34,7 @@ def add(
     progress: Progress = no_progress,
 ) -> dict[str, Any]:
     """Store the documents that have a known descriptor, and report on all that was left out."""
-    sieve = _Sieve(service, project)
+    sieve = Sieve(service.thesaurus(project), project.language)
     usable = sieve.usable(read, language)
     added = 0
     while documents := list(islice(usable, _STEP)):
@@ -47,10 +48,12 @@ def add(
     return {"added": added, "failed": sieve.failed, "warnings": sieve.warnings()}
 
 
-class _Sieve:
-    def __init__(self, service: Service, project: Project) -> None:
-        self._resolve = cache(service.thesaurus(project).resolve_all)
-        self._language = project.language
+class Sieve:
+    """Lets through the documents that have a known descriptor, and counts the rest."""
+
+    def __init__(self, thesaurus: Thesaurus, language: str) -> None:
+        self._resolve = cache(thesaurus.resolve_all)
+        self._language = language
         self._unknown: Counter[str] = Counter()
         self._failures: list[str] = []
         self._unlabelled: list[str] = []

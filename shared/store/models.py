@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, NotFoundError
 from shared.store import blobs, projects
+from shared.store.tables.base import now
 from shared.store.tables.projects import Project, StoredModel
 
 
@@ -35,8 +36,28 @@ def every(session: Session, project_id: int) -> Sequence[StoredModel]:
 
 def activate(session: Session, project_id: int, name: str) -> None:
     projects.by_id(session, project_id, lock=True)
-    get(session, project_id, name)
+    get(session, project_id, name).activated_at = now()
     session.execute(update(Project).where(Project.id == project_id).values(active_model=name))
+
+
+def previous(session: Session, project: Project) -> StoredModel | None:
+    """The model that was active before the present one."""
+    query = select(StoredModel).filter_by(project_id=project.id)
+    query = query.where(
+        StoredModel.activated_at.is_not(None), StoredModel.name != project.active_model
+    )
+    return session.scalar(query.order_by(StoredModel.activated_at.desc()).limit(1))
+
+
+def roll_back(session: Session, project_id: int) -> StoredModel:
+    """Go one activation back. Doing so again goes further back."""
+    project = projects.by_id(session, project_id, lock=True)
+    earlier = previous(session, project)
+    if not earlier or not project.active_model:
+        raise ConflictError(f"project {project.name} has no earlier model to go back to")
+    get(session, project_id, project.active_model).activated_at = None
+    project.active_model = earlier.name
+    return earlier
 
 
 def remove(session: Session, project_id: int, name: str) -> None:

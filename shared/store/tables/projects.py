@@ -1,5 +1,6 @@
 """Projects, with their corpus and models."""
 
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
@@ -91,6 +92,8 @@ class StoredModel(Base):
     report: Mapped[dict[str, Any]]
     held_back: Mapped[str | None]
     """Why it was not activated when it was trained."""
+    activated_at: Mapped[datetime | None]
+    """When it last became active, unless it has since been rolled back."""
     blob: Mapped[str]
     checksums: Mapped[dict[str, Any]]
     size: Mapped[int]

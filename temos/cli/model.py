@@ -1,0 +1,173 @@
+"""`temos model`."""
+
+import shutil
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from shared.documents import no_progress
+from shared.errors import TemosError
+from shared.evaluation.quality import with_labels
+from shared.service import Service, active_model
+from shared.store import model_use, models, projects
+from shared.store.tables.projects import Project, StoredModel
+from temos.cli.figures import percent, print_differences, print_quality
+from temos.cli.terminal import note, print_jsonl, print_table, progress_bar
+from temos.cli.waiting import run_job
+from temos.waiting import finished_batch, finished_job
+
+_format_option = click.option(
+    "--format", "form", type=click.Choice(["table", "json"]), default="table"
+)
+
+
+@click.group()
+def command() -> None:
+    """List, compare, activate, export and import a project's models."""
+
+
+def _open(name: str) -> tuple[Service, Project]:
+    service = Service()
+    with service.database.read() as session:
+        return service, projects.get(session, name)
+
+
+@command.command("list")
+@click.argument("project")
+def list_models(project: str) -> None:
+    """Print the models, the newest first, with their quality on held-out documents."""
+    service, stored = _open(project)
+
+    def row(model: StoredModel) -> list[str]:
+        report = model.report
+        quality = report["quality"]
+        figures = [percent(quality[name]) if quality else "-" for name in ("ndcg@5", "micro_f1")]
+        passed_over = "held back" if model.held_back else ""
+        state = "active" if model.name == stored.active_model else passed_over
+        made = f"{model.created_at:%Y-%m-%d %H:%M}"
+        return [model.name, made, report["method"], f"{report['documents']:,}", *figures, state]
+
+    with service.database.read() as session:
+        header = ["id", "added (UTC)", "method", "documents", "nDCG@5", "micro-F1", "state"]
+        print_table(header, map(row, models.every(session, stored.id)))
+
+
+@command.command()
+@click.argument("project")
+@click.argument("model", required=False)
+@_format_option
+def show(project: str, model: str | None, form: str) -> None:
+    """Print the report of a model, by default the active one."""
+    service, stored = _open(project)
+    with service.database.read() as session:
+        found = models.get(session, stored.id, model or active_model(stored))
+    report = found.report
+    if form == "json":
+        return print_jsonl([{"model": found.name, "held_back": found.held_back, **report}])
+    click.echo(f"Model {found.name}: {report['method']}, {report['documents']:,} documents")
+    if found.held_back:
+        click.echo(f"Held back: {found.held_back}")
+    for language, part in report["languages"].items():
+        if part["quality"]:
+            click.echo(f"\nHeld-out documents in '{language}'\n")
+            print_quality(with_labels(part["quality"], service.thesaurus(stored), stored.language))
+    return None
+
+
+@command.command()
+@click.argument("project")
+@click.argument("model")
+@click.argument("other", required=False)
+@_format_option
+def compare(project: str, model: str, other: str | None, form: str) -> None:
+    """Test MODEL against OTHER, or the active one, on corpus documents that neither learnt."""
+    service, stored = _open(project)
+    names = [model, other or active_model(stored)]
+    result = run_job(service, stored, "compare_models", {"models": names})
+    if form == "json":
+        print_jsonl([result])
+    else:
+        note(f"On {result['documents']:,} documents that neither had learnt:")
+        print_differences(result)
+
+
+@command.command()
+@click.argument("project")
+@click.argument("model")
+def activate(project: str, model: str) -> None:
+    """Index new documents with this model."""
+    service, stored = _open(project)
+    with service.database.write() as session:
+        models.activate(session, stored.id, model)
+
+
+@command.command()
+@click.argument("project")
+def rollback(project: str) -> None:
+    """Go back to the model that was active before, and print its id."""
+    service, stored = _open(project)
+    with service.database.write() as session:
+        name = models.roll_back(session, stored.id).name
+    click.echo(name)
+
+
+@command.command()
+@click.argument("project")
+@click.argument("model")
+def delete(project: str, model: str) -> None:
+    """Delete a model that is not active. The results that it gave stay."""
+    service, stored = _open(project)
+    with service.database.write() as session:
+        models.remove(session, stored.id, model)
+
+
+@command.command()
+@click.argument("project")
+@click.argument("file", type=click.File("wb", lazy=True))
+@click.option("--model", metavar="ID", help="By default the active one.")
+def export(project: str, file: BinaryIO, model: str | None) -> None:
+    """Write a model, with its thesaurus, to a tar file."""
+    service, stored = _open(project)
+    with service.database.read() as session:
+        archive = model_use.export(session, stored.id, model or active_model(stored))
+    with archive:
+        shutil.copyfileobj(archive, file)
+
+
+@command.command("import")
+@click.argument("project")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--activate", is_flag=True, help="Even if the project has an active model.")
+def import_model(project: str, file: Path, activate: bool) -> None:
+    """Add an exported model to PROJECT, which may be new, and print the model's id."""
+    service = Service()
+    with service.database.write() as session:
+        known = projects.find(session, project)
+        stored = known or projects.create(session, project, "en")
+    try:
+        with file.open("rb") as stream:
+            job = service.submit_job(
+                stored, "import_model", {"activate": activate}, [(file.name, stream)]
+            )
+        result = finished_job(service, job.id, no_progress)
+    except TemosError:
+        if not known:
+            with service.database.write() as session:
+                projects.remove(session, projects.by_id(session, stored.id))
+        raise
+    if not result["active"]:
+        note(f"To use it: temos model activate {project} {result['model']}")
+    click.echo(result["model"])
+
+
+@command.command()
+@click.argument("project")
+def reindex(project: str) -> None:
+    """Index again the stored documents whose suggestions are from another model."""
+    service, stored = _open(project)
+    result = run_job(service, stored, "reindex")
+    with progress_bar() as progress:
+        for batch_id in result["batches"]:
+            finished_batch(service, batch_id, progress)
+    note(f"Indexed {result['documents']:,} documents with model {result['model']}.")
