@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from contextlib import contextmanager
 
 import pytest
 from flask.testing import FlaskClient
@@ -17,6 +18,9 @@ class Client(FlaskClient):
 
     def sign_in(self, link):
         self.get(link)
+        self.open_form()
+
+    def open_form(self):
         page = self.get("/sign-in").text
         self.environ_base["HTTP_X_CSRFTOKEN"] = page.split('"csrf-token" content="')[1].split('"')[
             0
@@ -87,16 +91,24 @@ def token(service, member):
         return credentials.create_token(session, account, "tests")
 
 
-@pytest.fixture
-def site(app):
-    """The address of the app, served from a thread."""
+@contextmanager
+def serving(app):
     from werkzeug.serving import make_server
 
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
-    server.server_close()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def site(app):
+    """The address of the app, served from a thread."""
+    with serving(app) as address:
+        yield address
 
 
 @pytest.fixture(scope="session")

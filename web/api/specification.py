@@ -37,6 +37,14 @@ READING_OPTIONS = {
 }
 
 
+class DescribedFlask(APIFlask):
+    def _register_schema_and_get_ref(
+        self, spec: Any, registered_schema_classes: Any, schema_obj: Any
+    ) -> Any:
+        """Leave schemas to apispec. APIFlask would list twice one that is also nested."""
+        return schema_obj
+
+
 def multipart(
     field: str, others: dict[str, Any] | None = None, headers: dict[str, str] | None = None
 ) -> Callable[[View], View]:

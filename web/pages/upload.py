@@ -1,6 +1,5 @@
 """The upload page. Its script sends the form to the API, to show how far the sending is."""
 
-
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 

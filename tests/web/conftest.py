@@ -1,0 +1,49 @@
+import io
+
+import pytest
+
+from shared.store import credentials, projects
+from workers.inline import work_off
+
+COD = "Regulation fixing the fishing quota for cod\n\nThe catch quota for cod in the Baltic is cut."
+
+
+@pytest.fixture
+def upload(service):
+    """`upload(client, {name: content}, **form)` sends a batch, and the workers' work is done."""
+
+    def send(client, files, *, work=True, headers=None, **form):
+        parts = [
+            (io.BytesIO(content.encode() if isinstance(content, str) else content), name)
+            for name, content in files.items()
+        ]
+        response = client.post(
+            "/api/v1/projects/demo/batches", data={"files": parts, **form}, headers=headers
+        )
+        if work:
+            work_off(service)
+        return response
+
+    return send
+
+
+@pytest.fixture
+def bearer(app, service):
+    """`bearer(account, role=, project=)` is a client that sends a token, and has no cookie."""
+
+    def make(account, project=None, **scope):
+        with service.database.write() as session:
+            limit = project and projects.get(session, project)
+            token = credentials.create_token(session, account, "test", project=limit, **scope)
+        client = app.test_client()
+        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+        return client
+
+    return make
+
+
+@pytest.fixture
+def project(service):
+    """The project `demo` with no thesaurus and no model, which takes uploads all the same."""
+    with service.database.write() as session:
+        return projects.create(session, "demo", "en", search_only=True)

@@ -1,0 +1,100 @@
+import io
+from dataclasses import replace
+
+import pytest
+
+from shared.demo import corpus_path, thesaurus_path
+from tests.conftest import on_both_databases
+from workers.inline import work_off
+
+API = "/api/v1/projects"
+
+
+def file(path):
+    return io.BytesIO(path.read_bytes()), path.name
+
+
+@on_both_databases
+def test_the_api_takes_a_project_from_nothing_to_a_model(service, client):
+    assert client.post(API, json={"name": "acts", "language": "English"}).status_code == 201
+    assert client.post(API, json={"name": "acts"}).status_code == 409
+    jobs = [
+        client.post(f"{API}/acts/thesaurus", data={"file": file(thesaurus_path)}),
+        client.post(f"{API}/acts/corpus", data={"files": file(corpus_path)}),
+        client.post(f"{API}/acts/train"),
+    ]
+    assert "Waiting for the training worker" in client.get("/projects/acts").text
+    work_off(service)
+    assert [client.get(job.location).json["state"] for job in jobs] == ["finished"] * 3
+    assert client.get(f"{API}/acts").json["active_model"] in client.get("/projects/acts").text
+
+    (entry, *_) = client.get(f"{API}/acts/corpus?q=COD").json["items"]
+    address = f"{API}/acts/corpus/{entry['entry']}"
+    assert "cod" in client.get(address).json["title"].lower()
+    assert client.get(f"{API}/acts/corpus?q=%25%25").json["items"] == []
+    assert client.delete(address).status_code == 204
+    assert client.get(address).status_code == 404
+
+    assert client.delete(f"{API}/acts").status_code == 204
+    assert client.get(API).json["items"] == []
+
+
+def test_a_broken_thesaurus_is_named_with_its_line(service, project, client):
+    broken = io.BytesIO(b"@prefix a: <http://example.org/> .\n\na:b a:c oops .\n"), "terms.ttl"
+    client.post("/projects/demo/thesaurus-file", data={"file": broken})
+    work_off(service)
+    assert "terms.ttl, line 3" in client.get("/projects/demo").text
+
+
+def test_a_job_can_be_cancelled(project, client):
+    job = client.post(f"{API}/demo/train").location
+    assert client.post(f"{job}/cancel").json["state"] == "failed"
+
+
+def test_the_corpus_page_removes_the_chosen_documents(demo, client):
+    client.post("/projects/demo/corpus/remove", data={"entry": [1, 2, 10**30]})
+    assert "2 documents were removed" in client.get("/projects/demo/corpus").text
+    assert client.get("/projects/demo/corpus/2").status_code == 404
+    assert client.get("/projects/demo/corpus/3").status_code == 200
+
+
+@pytest.mark.parametrize("written", ["87.5", "87,5", " 87.5 %"])
+def test_the_precision_target_is_typed_as_a_percentage(project, client, written):
+    client.post("/projects/demo/settings", data={"precision_target": written})
+    assert client.get(f"{API}/demo/settings").json["precision_target"] == 0.875
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"precision_target": 90}, {"auto_accept": True}, {"webhook_url": "http://127.0.0.1/hook"}],
+)
+def test_unusable_settings_change_nothing(project, client, changes):
+    before = client.get(f"{API}/demo/settings").json
+    assert client.patch(f"{API}/demo/settings", json=changes).status_code == 422
+    assert client.get(f"{API}/demo/settings").json == before
+
+
+def test_a_webhook_keeps_its_secret_until_its_address_changes(service, project, client):
+    service.settings = replace(service.settings, private_webhooks=True)
+
+    def secret(path):
+        changes = {"webhook_url": path and f"http://127.0.0.1/{path}"}
+        return client.patch(f"{API}/demo/settings", json=changes).json["webhook_secret"]
+
+    assert secret("a") == secret("a") != secret("b")
+    assert secret(None) is None
+
+
+def test_a_refused_form_comes_back_filled_in(client):
+    page = {"Referer": "http://localhost/new-project"}
+    form = {"name": "two words", "language": "lt"}
+    shown = client.post("/new-project", data=form, headers=page, follow_redirects=True).text
+    assert "cannot name a project" in shown
+    assert 'value="two words"' in shown
+    assert '<option value="lt" selected>' in shown
+
+
+def test_deleting_a_project_needs_its_name(project, client):
+    assert client.post("/projects/demo/settings/delete", data={"name": "x"}).status_code == 422
+    client.post("/projects/demo/settings/delete", data={"name": "demo"})
+    assert client.get("/projects/demo").status_code == 404
