@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from shared.documents import Document
 
-METHODS = "default", "jrc", "labels"
+METHODS = "default", "jrc", "thesis", "labels"
 
 Phrases = Mapping[str, Mapping[str, Sequence[str]]]
 """Key phrases by language, then by kind of section."""

@@ -62,6 +62,11 @@ class Rows:
         return cls(bounds, columns, np.ones(len(columns), np.float32), width)
 
     @classmethod
+    def identity(cls, width: int) -> Self:
+        columns = np.arange(width, dtype=np.int32)
+        return cls(np.arange(width + 1), columns, np.ones(width, np.float32), width)
+
+    @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> Self:
         return cls(
             bounds_of(np.concatenate([part.lengths for part in parts])),
@@ -151,9 +156,7 @@ class Rows:
 
     def at(self, columns: Ints) -> Floats:
         """Each row's values at its given columns; 0 where it has none."""
-        every = np.arange(self.width + 1)
-        ones = np.ones(self.width, np.float32)
-        return self.product_at(Rows(every, every[:-1].astype(np.int32), ones, self.width), columns)
+        return self.product_at(Rows.identity(self.width), columns)
 
     @property
     def _parts(self) -> tuple[Bounds, Array, Array]:
