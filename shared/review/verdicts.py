@@ -65,7 +65,7 @@ def outcomes(judgements: Sequence[Judgement]) -> dict[str, Outcome]:
 def followed(
     judgements: Sequence[Judgement], replaced: Mapping[str, Iterable[str]]
 ) -> list[Judgement]:
-    """The judgements in a new release. Where concepts merge or split, none that was given is lost."""
+    """The judgements in a new release, which loses no given descriptor to a merger or split."""
     merged: dict[str, Judgement] = {}
     for judgement in judgements:
         instead = judgement.instead and follow([judgement.instead], replaced)[0]

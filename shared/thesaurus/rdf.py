@@ -23,6 +23,7 @@ _BASE = "local:/thesaurus"
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
 _ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _XML = re.compile(r"\s*<(\?|!|[\w:.-]+\s|(\w+:)?RDF>)")
+_TAG = re.compile(r"[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*")
 _JSON = re.compile(r"\s*(\[\s*)?\{")
 
 
@@ -125,6 +126,10 @@ def _check_json(name: str, text: _Text) -> None:
         cause = f"this is not valid JSON: {error.msg}"
         raise InputError(cause, file=name, line=error.lineno) from error
     for _ in range(MAX_DEPTH):
+        # The parser would drop a term with a malformed tag, and say nothing.
+        for tag in (each.get("@language") for each in level if isinstance(each, dict)):
+            if isinstance(tag, str) and not _TAG.fullmatch(tag):
+                raise InputError(f"{tag[:40]!r} is not a language tag like en-GB", file=name)
         inner = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in inner for item in items if isinstance(item, dict | list)]
     if level:

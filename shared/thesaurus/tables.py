@@ -1,5 +1,6 @@
 """Concepts from tables: EuroVoc's Excel export, and Annif's CSV and TSV."""
 
+import csv
 import re
 from collections.abc import Iterable
 from itertools import chain, islice
@@ -8,13 +9,15 @@ from typing import BinaryIO
 
 from shared.errors import InputError
 from shared.formats.tables import Row, Table, read_tables
-from shared.thesaurus.concepts import EUROVOC, UNTAGGED, Concept, Kind, primary_language, tidy
+from shared.thesaurus.concepts import EUROVOC, UNTAGGED, Concept, Kind, tidy
 
 _TITLE_ROWS = 20
 _URI = re.compile(r"<([^\s<>]+)>|([a-z][\w+.-]*:[^\s<>]+)", re.IGNORECASE)
-_LABEL = re.compile(r"(?:pref)?label(?:[_ @-]+([a-z]{2,3}(?:[_-]\w+)?))?")
+_SEPARATED = re.compile(r"[^\s,;:]+:[^\s,;]+([,;])")
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
+_LABEL = re.compile(r"(?:pref ?)?label(?: ([a-z]{2,3})(?: \w+)?)?")
 _EXPORT_LANGUAGE = re.compile(r"export[_-]([a-z]{2})(?![a-z])")
-_EXPORT_TERMS = "terms (pt-npt)"
+_EXPORT_TERMS = "terms pt npt"
 _COLUMNS = {"uri", "id", _EXPORT_TERMS}
 _GROUP = re.compile(r"(\d{3,4}) (.+)")
 
@@ -44,22 +47,23 @@ class Tables:
                 return
         raise InputError(
             "this table is not a thesaurus: it needs the columns uri and label_en, or "
-            "ID and TERMS (PT-NPT), or a URI and a label on each line, with a tab between",
+            "ID and TERMS (PT-NPT), or a URI and a label on each line",
             file=name,
         )
 
     def _read_plain(self, name: str, table: Table) -> bool:
-        for row in islice(table.rows, _TITLE_ROWS):
+        rows = map(_as_saved, table.rows)
+        for row in islice(rows, _TITLE_ROWS):
             if any(row.cells[1:]) and _URI.fullmatch(row.cells[0]):
                 columns = ["uri", "label", "notation"]
-                self._read_list(name, _records(name, columns, chain([row], table.rows)))
+                self._read_list(name, _records(name, columns, chain([row], rows)))
                 return True
-            if any(map(_is_column, row.cells)):
+            if any(_is_column(word) for cell in row.cells for word in re.split('[,;|"]', cell)):
                 break
         return False
 
     def _read_headed(self, name: str, table: Table) -> bool:
-        header = [tidy(cell).casefold() for cell in table.header or ()]
+        header = [_column(cell) for cell in table.header or ()]
         if "id" in header and _EXPORT_TERMS in header:
             self._read_export(name, _records(name, header, table.rows))
         elif "uri" in header and any(map(_LABEL.fullmatch, header)):
@@ -80,7 +84,7 @@ class Tables:
             concept.notation = record.get("notation") or concept.notation
             for column, term in record.items():
                 if term and (label := _LABEL.fullmatch(column)):
-                    _add_term(concept, primary_language(label[1] or self._language), term)
+                    _add_term(concept, label[1] or self._language, term)
 
     def _read_export(self, name: str, records: list[Record]) -> None:
         stated = _EXPORT_LANGUAGE.search(PurePath(name).name.lower())
@@ -88,7 +92,7 @@ class Tables:
         by_label: dict[str, Concept] = {}
         # Preferred terms first, as the others name them.
         for line, record in sorted(records, key=lambda pair: _is_use(pair[1])):
-            term, key = record.get(_EXPORT_TERMS, ""), record.get("id", "")
+            term, key = record.get(_EXPORT_TERMS, ""), record.get("id", "").removesuffix(".0")
             if _is_use(record):
                 target = record.get("pt", "")
                 concept = by_label.get(target.casefold()) or self._concepts.get(EUROVOC + key)
@@ -113,9 +117,22 @@ class Tables:
             concept.groups.append(group.uri)
 
 
+def _column(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
 def _is_column(cell: str) -> bool:
-    cell = tidy(cell).casefold()
+    cell = _column(cell)
     return cell in _COLUMNS or bool(_LABEL.fullmatch(cell))
+
+
+def _as_saved(row: Row) -> Row:
+    """A line of Annif's TSV once a spreadsheet has quoted its cells or changed its separator."""
+    if len(row.cells) == 1 and (start := _SEPARATED.match(row.cells[0])):
+        cells = next(csv.reader(row.cells, delimiter=start[1]))
+    else:
+        cells = [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in row.cells]
+    return row._replace(cells=cells)
 
 
 def _no_column(cell: str) -> bool:

@@ -149,6 +149,7 @@ BROKEN = {
     "latin.ttl": (PREFIXES.encode() + b':1 :p "\xea" .', "line 8: this is not UTF-8"),
     "t.nt": (b"<a:a> <a:b> <a:c> .\n<a:a> oops .\n", "t.nt, line 2"),
     "t.jsonld": (b'{\n"a": ,}', "t.jsonld, line 2"),
+    "tag.jsonld": (SAME["t.jsonld"].replace(b'"en"', b'"en_GB"'), "'en_GB' is not a language"),
     "remote.jsonld": (b'{"@context": "context.json"}', "does not fetch"),
     "tag.rdf": (UTF8_XML.replace(b"</skos:prefLabel>", b"</b>"), "line 5: .* mismatched tag"),
     "iri.rdf": (UTF8_XML.replace(b'org/1"', b'org/ 1"'), "line 4: this is not valid RDF/XML"),

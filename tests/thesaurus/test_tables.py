@@ -22,6 +22,7 @@ EXPORT = [
 ]
 CSV = "uri,notation,label_en,label_lt\nhttp://e.org/1,7.1,forest,miškas\nhttp://e.org/2,,,\n"
 TSV = '<http://e.org/1>\t"Blue" forest, old\t7.1\nhttp://e.org/2\tžvejyba\n'
+QUOTED = '"<http://e.org/1>";"""Blue"" forest, old";"7.1"\n"http://e.org/2";"žvejyba"\n'
 
 
 def read(name, content, **options):
@@ -65,6 +66,7 @@ def test_a_zip_of_exports_gives_each_language():
         CSV.replace(",", ";"),
         CSV.replace("uri,", "URI,").replace("label_en", " Label_EN"),
         "My subjects,,,\n\n" + CSV.replace("\n", "\r\n\r\n"),
+        CSV.replace(",forest,", ",forest\t,"),
         CSV.encode("utf-16"),
         CSV.encode("utf-8-sig"),
     ],
@@ -84,6 +86,8 @@ def test_annif_csv_as_people_save_it(content):
         ("subjects", TSV),
         ("s.txt", TSV),
         ("s.tsv.gz", gzip.compress(TSV.encode())),
+        ("s.tsv", QUOTED.replace(";", "\t")),
+        ("s.csv", QUOTED),
         ("s.tsv", "Subjects\n\n" + TSV),
         ("s.tsv", "URI\tLabel\tNotation\n" + TSV),
     ],

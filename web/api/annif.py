@@ -10,7 +10,7 @@ from flask import Response, abort
 
 from shared.documents import Document, Failure, Indexed
 from shared.errors import ConflictError, InputError
-from shared.language import detection
+from shared.language.detection import language_shares
 from shared.review.trial import index_now
 from shared.roles import Role
 from shared.store import models, projects
@@ -107,7 +107,7 @@ def learn(project: Project, lessons: list[Json]) -> None:
 def detect_language(body: Json) -> Json:
     """Tell which of some languages a text is in."""
     _open_projects()
-    shares = detection.language_shares(body["text"], body["languages"])
+    shares = language_shares(body["text"], body["languages"])
     ranked = sorted(shares.items(), key=lambda pair: -pair[1])
     return {"results": [{"language": language, "score": score} for language, score in ranked]}
 
