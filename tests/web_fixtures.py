@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 from flask.testing import FlaskClient
+from jinja2 import FileSystemBytecodeCache
 
 from shared.roles import Role
 from shared.store import accounts, credentials, projects
@@ -27,12 +28,18 @@ class Client(FlaskClient):
         ]
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-def app(service):
+def app(service, compiled_templates):
     from web.app import create_app
 
     app = create_app(service)
     app.testing = True
+    app.jinja_env.bytecode_cache = compiled_templates
     app.test_client_class = Client
     return app
 

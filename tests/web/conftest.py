@@ -6,6 +6,8 @@ from shared.store import credentials, projects
 from workers.inline import work_off
 
 COD = "Regulation fixing the fishing quota for cod\n\nThe catch quota for cod in the Baltic is cut."
+SECRET_NAME = "embargoed.txt"
+QUERY = "uri=http://example.org/demo/fishing-quota&q=cod"
 
 
 @pytest.fixture
@@ -47,3 +49,11 @@ def project(service):
     """The project `demo` with no thesaurus and no model, which takes uploads all the same."""
     with service.database.write() as session:
         return projects.create(session, "demo", "en", search_only=True)
+
+
+@pytest.fixture
+def stocked(service, demo, member, send):
+    """Values for the URLs' variables, in a project where `sender` has uploaded a batch."""
+    owner = member("uploader", name="sender")
+    batch = send(demo, {SECRET_NAME: COD, "empty.txt": ""}, owner_id=owner.id, name=SECRET_NAME)
+    return {"project": "demo", "batch": batch.id, "document": 1, "model": demo.active_model}

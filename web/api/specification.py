@@ -15,6 +15,7 @@ DESCRIPTION = """Gives documents their thesaurus descriptors.
 Send a token as `Authorization: Bearer TOKEN`. Errors are `application/problem+json`. Lists come
 in pages: follow `next` until it is null. Long work answers 202 with a batch or a job to poll."""
 
+_FIRST_AREAS = {"Batches", "Documents"}
 _PROBLEM = {
     "type": "object",
     "required": ["title", "status", "detail"],
@@ -79,6 +80,7 @@ def register(app: APIFlask) -> None:
 
 def _completed(spec: Any) -> Any:
     spec["components"].setdefault("schemas", {})["Problem"] = _PROBLEM
+    spec["tags"].sort(key=lambda tag: (tag["name"] not in _FIRST_AREAS, tag["name"]))
     for route in current_app.url_map.iter_rules():
         operations = spec["paths"].get(re.sub(r"<(?:[^:>]+:)?([^>]+)>", r"{\1}", route.rule), {})
         for method in route.methods or ():

@@ -2,6 +2,10 @@
 
 export const csrfToken = document.querySelector("meta[name=csrf-token]").content;
 
+const { lang } = document.documentElement;
+/** The page's language, with the reader's region where the browser names one. */
+export const locale = navigator.languages.find((tag) => tag.startsWith(`${lang}-`)) ?? lang;
+
 /** Call the API as the signed-in user. A refusal throws an Error with `status` and `problem`. */
 export async function api(url, { method = "GET", body, signal } = {}) {
   const headers = { Accept: "application/json", "X-CSRFToken": csrfToken };
@@ -18,7 +22,7 @@ export async function api(url, { method = "GET", body, signal } = {}) {
 
 function localTimes(root) {
   const style = { dateStyle: "medium", timeStyle: "short" };
-  const format = new Intl.DateTimeFormat(document.documentElement.lang, style);
+  const format = new Intl.DateTimeFormat(locale, style);
   for (const time of root.querySelectorAll("time[datetime*=T]")) {
     time.textContent = format.format(new Date(time.dateTime));
   }

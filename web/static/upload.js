@@ -1,13 +1,12 @@
 // Gathers dropped and chosen files, folders included, and sends them as one batch.
 
-import { csrfToken } from "./temos.js";
+import { csrfToken, locale } from "./temos.js";
 
 const NAMES_SHOWN = 8;
 
 const form = document.getElementById("upload");
 const part = (id) => document.getElementById(id);
 const dropzone = form.querySelector(".dropzone");
-const language = document.documentElement.lang;
 
 const chosen = new Map(); // path -> File
 let gathering = Promise.resolve();
@@ -40,7 +39,7 @@ function size(bytes) {
   const units = ["byte", "kilobyte", "megabyte", "gigabyte"];
   const power = Math.min(Math.floor(Math.log10(bytes || 1) / 3), units.length - 1);
   const style = { style: "unit", unit: units[power], maximumFractionDigits: 1 };
-  return (bytes / 1000 ** power).toLocaleString(language, style);
+  return (bytes / 1000 ** power).toLocaleString(locale, style);
 }
 
 function showChoice() {
@@ -48,7 +47,7 @@ function showChoice() {
   const names = [...chosen.keys()].slice(0, NAMES_SHOWN);
   if (chosen.size > NAMES_SHOWN) names.push("…");
   part("chosen").hidden = !chosen.size;
-  part("chosen-count").textContent = `${chosen.size.toLocaleString(language)} (${size(totalBytes())})`;
+  part("chosen-count").textContent = `${chosen.size.toLocaleString(locale)} (${size(totalBytes())})`;
   part("chosen-names").replaceChildren(
     ...names.map((textContent) => Object.assign(document.createElement("li"), { textContent })),
   );
@@ -64,7 +63,7 @@ function show({ sending = false, refusal = "" }) {
 function body() {
   const data = new FormData(form);
   data.delete("files");
-  const paths = [...chosen.keys()].sort(new Intl.Collator(language, { numeric: true }).compare);
+  const paths = [...chosen.keys()].sort(new Intl.Collator(locale, { numeric: true }).compare);
   for (const path of paths) data.append("files", chosen.get(path), path);
   const roots = new Set(paths.map((path) => path.split("/")[0]));
   const name = paths[0].split("/")[0].slice(0, 180) + (roots.size > 1 ? ` +${roots.size - 1}` : "");
