@@ -69,15 +69,13 @@ class Profiles:
             np.add.reduceat(rarity[numbers], terms.bounds[:-1]), sizes
         )
         vectors = bags.with_values(np.log1p(bags.values) * rarity[bags.columns]).unit()
-        every = np.arange(count, dtype=np.int32)
-        own_words = Rows(np.arange(count + 1), every, np.ones(count, np.float32), count)
         order = np.argsort(terms.descriptors, kind="stable").astype(np.int32)
         return cls(
             words,
             rarity.astype(np.float32),
             np.isin(words, _formula_words(thesaurus, analyzer)).astype(np.float32),
             vectors,
-            Rows.stack([vectors.transposed(), own_words]),
+            Rows.stack([vectors.transposed(), identity(count)]),
             Rows(
                 terms.bounds,
                 numbers.astype(np.int32),
@@ -154,6 +152,12 @@ class Profiles:
         scratch = np.zeros((len(self.words), 4), np.float32)
         _cover(*parts, *mentions[1:], self.formulaic, candidates, found, scratch)
         return found
+
+
+def identity(size: int) -> Rows:
+    return Rows(
+        np.arange(size + 1), np.arange(size, dtype=np.int32), np.ones(size, np.float32), size
+    )
 
 
 def _trust(terms: Terms) -> Floats:

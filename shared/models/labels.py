@@ -7,6 +7,7 @@ import numpy as np
 
 from shared.documents import STORED_SUGGESTIONS, Progress
 from shared.labels.matcher import Matcher
+from shared.labels.profiles import identity
 from shared.labels.terms import read_terms
 from shared.models.batch import Batch, Reader
 from shared.models.calibration import Calibration
@@ -61,4 +62,4 @@ def _rarity(found: Rows) -> Floats:
 
 def _ranked(found: Rows, rarity: Floats) -> Ranking:
     weighted = found.with_values(found.values * rarity[found.columns])
-    return weighted.best(Rows.identity(found.width), STORED_SUGGESTIONS)
+    return weighted.best(identity(found.width), STORED_SUGGESTIONS)

@@ -9,6 +9,7 @@ import click
 from shared.documents import no_progress
 from shared.errors import TemosError
 from shared.evaluation.quality import with_labels
+from shared.models.folder import unpack_json
 from shared.service import Service, active_model
 from shared.store import model_use, models, projects
 from shared.store.tables.projects import Project, StoredModel
@@ -69,6 +70,11 @@ def show(project: str, model: str | None, form: str) -> None:
     if found.held_back:
         click.echo(f"Held back: {found.held_back}")
     for language, part in report["languages"].items():
+        if (
+            packed := service.model(stored, found.name).part(language).get("parameters")
+        ) is not None:
+            click.echo()
+            print_table([f"parameter in '{language}'", "value"], unpack_json(packed).items())
         if part["quality"]:
             click.echo(f"\nHeld-out documents in '{language}'\n")
             print_quality(with_labels(part["quality"], service.thesaurus(stored), stored.language))

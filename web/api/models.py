@@ -1,0 +1,175 @@
+"""A project's models: their quality, which is active, and moving them between installations."""
+
+from typing import Any
+
+from apiflask import EmptySchema, FileSchema
+from flask import Response, request, send_file
+from marshmallow import Schema, fields
+
+from shared.errors import InputError
+from shared.roles import Role
+from shared.service import active_model
+from shared.store import model_use, models
+from shared.store.paging import Page, sliced
+from shared.store.tables.projects import Project, StoredModel
+from shared.store.tables.work import Job
+from web.access import allow
+from web.api import api_blueprint
+from web.api.jobs import accepted
+from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
+from web.api.specification import READING_OPTIONS, multipart
+from web.context import current_project, read, service, write
+from web.inputs import reading_options, sent_files
+
+blueprint = api_blueprint("models")
+
+Accepted = tuple[Job, int, dict[str, str]]
+_AGAINST = {"type": "string", "description": "A second model, for a paired bootstrap test."}
+_ACTIVATE = {"type": "boolean", "description": "Even if the project has an active model."}
+
+
+class ModelOut(Schema):
+    id = fields.String(attribute="name")
+    active = fields.Function(
+        lambda model: model.name == current_project().active_model, metadata={"type": "boolean"}
+    )
+    method = fields.String(attribute="report.method")
+    documents = fields.Integer(attribute="report.documents")
+    held_back = fields.String(
+        allow_none=True, metadata={"description": "Why it was not activated when it was trained."}
+    )
+    size = fields.Integer(metadata={"description": "In bytes."})
+    created_at = fields.DateTime()
+
+
+class ModelReportOut(ModelOut):
+    report = fields.Dict(metadata={"description": "Its corpus, and quality on held-out documents."})
+
+
+class ComparisonIn(Schema):
+    against = Text(load_default=None, metadata={"description": "By default the active model."})
+
+
+def accept_evaluation(project: Project, model: str) -> Job:
+    names = _known(project, model, *filter(None, [request.values.get("against")]))
+    parameters = {"models": names, **reading_options()}
+    return service().submit_job(project, "evaluate", parameters, sent_files("files"))
+
+
+def accept_comparison(project: Project, model: str, against: str | None) -> Job:
+    names = _known(project, model, against or active_model(project))
+    return service().submit_job(project, "compare_models", {"models": names})
+
+
+def accept_import(project: Project) -> Job:
+    files = sent_files("file")
+    if len(files) > 1:
+        raise InputError("send the model as one file")
+    activate = request.values.get("activate", "").lower() in fields.Boolean.truthy
+    return service().submit_job(project, "import_model", {"activate": activate}, files)
+
+
+def accept_reindexing(project: Project) -> Job:
+    active_model(project)
+    return service().submit_job(project, "reindex")
+
+
+def _known(project: Project, *names: str) -> list[str]:
+    with read() as session:
+        return [models.get(session, project.id, name).name for name in names]
+
+
+@blueprint.get("/projects/<project>/models")
+@allow(Role.INDEXER)
+@blueprint.input(PageQuery, location="query", arg_name="query")
+@blueprint.output(page_of(ModelOut))
+def index(project: Project, query: dict[str, Any]) -> Page[StoredModel]:
+    """List models, the newest first."""
+    with read() as session:
+        return sliced(models.every(session, project.id), window_of(query))
+
+
+@blueprint.get("/projects/<project>/models/<model>")
+@allow(Role.INDEXER)
+@blueprint.output(ModelReportOut)
+def show(project: Project, model: str) -> StoredModel:
+    """Get a model with its report."""
+    with read() as session:
+        return models.get(session, project.id, model)
+
+
+@blueprint.delete("/projects/<project>/models/<model>")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(EmptySchema, 204)
+def remove(project: Project, model: str) -> str:
+    """Delete a model that is not active. The results that it gave stay."""
+    with write() as session:
+        models.remove(session, project.id, model)
+    return ""
+
+
+@blueprint.post("/projects/<project>/models/<model>/activate")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(ModelOut)
+def activate(project: Project, model: str) -> StoredModel:
+    """Index new documents with this model."""
+    with write() as session:
+        models.activate(session, project.id, model)
+        project.active_model = model
+        return models.get(session, project.id, model)
+
+
+@blueprint.post("/projects/<project>/rollback")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(ModelOut)
+def roll_back(project: Project) -> StoredModel:
+    """Go back to the model that was active before."""
+    with write() as session:
+        earlier = models.roll_back(session, project.id)
+    project.active_model = earlier.name
+    return earlier
+
+
+@blueprint.get("/projects/<project>/models/<model>/export")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(FileSchema(), content_type="application/x-tar")
+def export(project: Project, model: str) -> Response:
+    """Download a model with its thesaurus."""
+    with read() as session:
+        archive = model_use.export(session, project.id, model)
+    return send_file(archive, "application/x-tar", True, f"{project.name}-{model}.tar")
+
+
+@blueprint.post("/projects/<project>/models")
+@allow(Role.ADMINISTRATOR)
+@multipart("file", {"activate": _ACTIVATE})
+@blueprint.output(JobOut, 202)
+def add(project: Project) -> Accepted:
+    """Import an exported model. A project with no thesaurus gets the model's."""
+    return accepted(accept_import(project))
+
+
+@blueprint.post("/projects/<project>/models/<model>/evaluations")
+@allow(Role.ADMINISTRATOR)
+@multipart("files", {"against": _AGAINST, **READING_OPTIONS})
+@blueprint.output(JobOut, 202)
+def evaluate(project: Project, model: str) -> Accepted:
+    """Measure a model on labelled files. The job's result has the figures."""
+    return accepted(accept_evaluation(project, model))
+
+
+@blueprint.post("/projects/<project>/models/<model>/comparisons")
+@allow(Role.ADMINISTRATOR)
+@blueprint.input(ComparisonIn, location="query", arg_name="query")
+@blueprint.output(JobOut, 202)
+def compare(project: Project, model: str, query: dict[str, Any]) -> Accepted:
+    """Test two models on the corpus documents that neither learnt."""
+    return accepted(accept_comparison(project, model, query["against"]))
+
+
+@blueprint.post("/projects/<project>/reindex")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(JobOut, 202)
+def reindex(project: Project) -> Accepted:
+    """Index again the stored documents whose suggestions are not from the active model."""
+    return accepted(accept_reindexing(project))
