@@ -1,0 +1,1 @@
+"""Stored documents with their descriptors, streamed in the formats that catalogues take."""

@@ -1,0 +1,94 @@
+"""An export as a stream of bytes in the chosen format."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import orjson
+
+from shared.errors import InputError
+from shared.exports import marc, rdf, spreadsheets
+from shared.exports.records import GROUP_KINDS, Level, Records
+from shared.service import Service
+from shared.store.exports import Selection
+from shared.store.tables.projects import Project
+from shared.thesaurus import Thesaurus
+
+_CHUNK_BYTES = 2**16
+
+
+class Format(NamedTuple):
+    title: str
+    suffix: str
+    media_type: str
+    write: Callable[[Records], Iterator[bytes]]
+
+
+def json_lines(records: Records) -> Iterator[bytes]:
+    for record in records:
+        line = record._asdict()
+        source, subjects = line.pop("source"), line.pop("subjects")
+        if not record.error:
+            del line["error"]
+            line["descriptors"] = [
+                {"uri": uri, "label": label, "score": score, "source": source}
+                for uri, label, score in subjects
+            ]
+        yield orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+
+
+FORMATS = {
+    "jsonl": Format("JSON Lines", "jsonl", "application/x-ndjson", json_lines),
+    "csv": Format("CSV", "csv", "text/csv", spreadsheets.write_csv),
+    "xlsx": Format("Excel (XLSX)", "xlsx", spreadsheets.XLSX_TYPE, spreadsheets.write_xlsx),
+    "marc": Format("MARC 21", "mrc", "application/marc", marc.write_marc21),
+    "marcxml": Format("MARCXML", "xml", "application/marcxml+xml", marc.write_marcxml),
+    "unimarc": Format("UNIMARC", "mrc", "application/marc", marc.write_unimarc),
+    "rdf": Format("RDF, Dublin Core", "ttl", "text/turtle", rdf.write_dublin_core),
+    "eli": Format("RDF, ELI", "ttl", "text/turtle", rdf.write_eli),
+}
+
+
+def export(
+    service: Service,
+    project: Project,
+    selection: Selection,
+    form: str,
+    *,
+    level: Level = Level.DESCRIPTORS,
+    label_language: str | None = None,
+) -> Iterator[bytes]:
+    """A wrong request is refused here and now, not after the download has begun."""
+    thesaurus = service.thesaurus(project) if project.thesaurus_blob else Thesaurus.build([])
+    if label_language and label_language not in thesaurus.languages:
+        known = ", ".join(thesaurus.languages) or "none"
+        raise InputError(f"the thesaurus has no labels in {label_language}; it has {known}")
+    if level not in levels(thesaurus):
+        raise InputError(f"the thesaurus has no {level}")
+    records = Records(service.database, selection, project.name, thesaurus, level, label_language)
+    return _in_chunks(FORMATS[form].write(records))
+
+
+def levels(thesaurus: Thesaurus) -> list[Level]:
+    groups = (level for level, kind in GROUP_KINDS.items() if thesaurus.of_kind(kind))
+    return [Level.DESCRIPTORS, *groups]
+
+
+def as_moment(written: str) -> datetime:
+    """The start of a day, or a time; in UTC unless it names its zone."""
+    try:
+        moment = datetime.fromisoformat(written.strip())
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        hint = "write it as 2024-07-23 or 2024-07-23T10:30:00Z"
+        raise InputError(f"{written[:40]!r} is not a date; {hint}") from None
+
+
+def _in_chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= _CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)

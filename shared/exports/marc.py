@@ -1,0 +1,146 @@
+"""MARC 21, in ISO 2709 and in XML, and UNIMARC. A failed document has no record."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from shared.exports.records import Record, Records, Source, as_json
+
+_LANGUAGES: dict[str, str] = json.loads(Path(__file__).with_name("marc_languages.json").read_text())
+_SOURCE_CODES = {"//eurovoc.europa.eu/": "eurovoc", "/onto/yso/": "yso", "//zbw.eu/stw/": "stw"}
+# After the record's length and its data's address: text, a monograph, a record that is not full.
+_MARC21_LEADER = "{:05}nam a22{:05}7u 4500"
+_UNIMARC_LEADER = "{:05}nam  22{:05}3n 450 "
+_CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
+# ISO 2709 lets a field have 9,999 bytes and a record 99,999.
+_FIELD_CHARACTERS = 2_400
+_RECORD_BYTES = 99_999
+_ENTRY_BYTES = 12
+_DELIMITER = "\x1f"
+
+
+class Field(NamedTuple):
+    tag: str
+    start: str
+    """The two indicators, or all of a control field."""
+    subfields: tuple[tuple[str, str], ...] = ()
+
+
+def write_marc21(records: Records) -> Iterator[bytes]:
+    for record in records:
+        if not record.error:
+            yield _iso2709(_MARC21_LEADER, _marc21(record), _own_fields(record, "887"))
+
+
+def write_unimarc(records: Records) -> Iterator[bytes]:
+    for record in records:
+        if not record.error:
+            fields = _unimarc(record, records.label_language)
+            yield _iso2709(_UNIMARC_LEADER, fields, _own_fields(record, "990"))
+
+
+def write_marcxml(records: Records) -> Iterator[bytes]:
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield b'<collection xmlns="http://www.loc.gov/MARC21/slim">\n'
+    leader = f"<leader>{_MARC21_LEADER.format(0, 0)}</leader>"
+    for record in records:
+        if not record.error:
+            fields = "".join(map(_xml_field, _marc21(record) + _own_fields(record, "887")))
+            yield f"<record>{leader}{fields}</record>\n".encode()
+    yield b"</collection>\n"
+
+
+def _field(tag: str, indicators: str, *subfields: tuple[str, str | None]) -> Field:
+    return Field(tag, indicators, tuple((code, _fit(text)) for code, text in subfields if text))
+
+
+def _fit(text: str) -> str:
+    return (text if text.isprintable() else _CONTROL.sub(" ", text))[:_FIELD_CHARACTERS]
+
+
+def _identity(record: Record) -> list[Field]:
+    return [Field("001", _fit(record.id)), Field("005", f"{record.changed_at:%Y%m%d%H%M%S}.0")]
+
+
+def _marc21(record: Record) -> list[Field]:
+    day = f"{record.changed_at:%Y%m%d}"
+    dates = f"s{record.date[:4]}    " if record.date else "nuuuuuuuu"
+    fields = [
+        *_identity(record),
+        Field("008", f"{day[2:]}{dates}xx {'|' * 17}{_language(record.language)} d"),
+        _field("245", "00", ("a", record.title or record.id)),
+    ]
+    making = "2 " if record.source is Source.PERSON else "0 "
+    provenance = []
+    for number, (uri, label, score) in enumerate(record.subjects, 1):
+        link, code = ("8", f"{number}\\p"), _source_code(uri)
+        fields.append(
+            _field("650", " 7" if code else " 4", link, ("a", label), ("2", code), ("0", uri))
+        )
+        confidence = None if score is None else f"{score:.2f}"
+        provenance.append(
+            _field("883", making, link, ("a", "temos"), ("c", confidence), ("d", day))
+        )
+    return fields + provenance
+
+
+def _unimarc(record: Record, label_language: str | None) -> list[Field]:
+    day = f"{record.changed_at:%Y%m%d}"
+    dates = f"d{record.date[:4]}    " if record.date else "u        "
+    # "50" says that the record is in Unicode.
+    processing = f"{day}{dates}u  u0{_language(label_language or record.language)}y50      ||"
+    source = ("9", record.source.value)
+    return [
+        *_identity(record),
+        _field("100", "  ", ("a", processing)),
+        _field("101", "0 ", ("a", _language(record.language))),
+        _field("200", "1 ", ("a", record.title or record.id)),
+        *(
+            _field("606", "  ", ("a", label), ("2", _source_code(uri)), ("3", uri), source)
+            for uri, label, _ in record.subjects
+        ),
+        _field("801", " 0", ("b", "temos"), ("c", day)),
+    ]
+
+
+def _own_fields(record: Record, tag: str) -> list[Field]:
+    """The user's metadata as JSON, continued over as many fields as it needs."""
+    text = as_json(record.metadata) if record.metadata else ""
+    starts = range(0, len(text), _FIELD_CHARACTERS)
+    return [_field(tag, "  ", ("a", text[start : start + _FIELD_CHARACTERS])) for start in starts]
+
+
+def _language(code: str | None) -> str:
+    return _LANGUAGES.get(code or "", "und")
+
+
+def _source_code(uri: str) -> str | None:
+    return next((code for part, code in _SOURCE_CODES.items() if part in uri), None)
+
+
+def _iso2709(leader: str, fields: list[Field], optional: list[Field]) -> bytes:
+    """`optional` fields are left out of a record that they would make too long."""
+    directory, data = [], bytearray()
+    for tag, start, subfields in fields + optional:
+        content = f"{start}{''.join([_DELIMITER + code + text for code, text in subfields])}\x1e"
+        encoded = content.encode()
+        directory.append(f"{tag}{len(encoded):04}{len(data):05}")
+        data += encoded
+    base = 24 + _ENTRY_BYTES * len(directory) + 1
+    length = base + len(data) + 1
+    if length > _RECORD_BYTES:
+        return _iso2709(leader, fields if optional else fields[: len(fields) * 3 // 4], [])
+    return f"{leader.format(length, base)}{''.join(directory)}\x1e".encode() + data + b"\x1d"
+
+
+def _xml_field(field: Field) -> str:
+    if field.tag < "010":
+        return f'<controlfield tag="{field.tag}">{escape(field.start)}</controlfield>'
+    content = "".join(
+        f'<subfield code="{c}">{escape(text)}</subfield>' for c, text in field.subfields
+    )
+    first, second = field.start[0], field.start[1]
+    return f'<datafield tag="{field.tag}" ind1="{first}" ind2="{second}">{content}</datafield>'

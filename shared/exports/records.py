@@ -1,0 +1,110 @@
+"""What every export says of a document: the descriptors in force, and who gave them."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+import orjson
+
+from shared.documents import Suggestion
+from shared.store import exports
+from shared.store.database import Database
+from shared.thesaurus import Kind, Thesaurus
+from shared.thesaurus.rollup import roll_up
+
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Level(StrEnum):
+    DESCRIPTORS = "descriptors"
+    MICROTHESAURI = "microthesauri"
+    DOMAINS = "domains"
+
+
+GROUP_KINDS = {Level.MICROTHESAURI: Kind.MICROTHESAURUS, Level.DOMAINS: Kind.DOMAIN}
+
+
+class Source(StrEnum):
+    PERSON = "person"
+    MACHINE = "machine"
+
+
+class Subject(NamedTuple):
+    uri: str
+    label: str
+    score: float | None
+    """None for a person's."""
+
+
+class Record(NamedTuple):
+    id: str
+    title: str
+    language: str | None
+    date: str | None
+    batch: str
+    model: str | None
+    changed_at: datetime
+    source: Source
+    subjects: list[Subject]
+    metadata: dict[str, Any]
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Records:
+    """The records of one export. Each iteration reads them from the database."""
+
+    database: Database
+    selection: exports.Selection
+    project: str
+    thesaurus: Thesaurus
+    level: Level
+    label_language: str | None
+    """None gives each document labels in its own language."""
+
+    def __iter__(self) -> Iterator[Record]:
+        label = cache(self.thesaurus.label)
+        return (self._record(row, label) for row in exports.rows(self.database, self.selection))
+
+    def metadata_keys(self, limit: int) -> list[str]:
+        """The names of the user's own fields, in the order in which they first occur."""
+        keys: dict[str, Any] = {}
+        for fields in exports.metadata(self.database, self.selection):
+            keys |= fields
+            if len(keys) >= limit:
+                break
+        return [*keys][:limit]
+
+    def _record(self, row: exports.AnyRow, label: Callable[[str, str], str]) -> Record:
+        reviewed = row.finished_at is not None
+        if reviewed:
+            chosen = [Suggestion(uri, 1.0, True) for uri in row.descriptors]
+        else:
+            chosen = [suggestion for suggestion in row.suggestions if suggestion.assigned]
+        if kind := GROUP_KINDS.get(self.level):
+            chosen = roll_up(self.thesaurus, chosen, kind)
+        language = self.label_language or row.language or ""
+        return Record(
+            id=row.name,
+            title=row.given_title or row.title,
+            language=row.language,
+            date=row.date,
+            batch=row.batch_id,
+            model=row.model,
+            changed_at=row.changed_at,
+            source=Source.PERSON if reviewed else Source.MACHINE,
+            subjects=[
+                Subject(uri, label(uri, language), None if reviewed else round(score, 4))
+                for uri, score, _ in chosen
+            ],
+            metadata=row.fields,
+            error=None if reviewed else row.message,
+        )
+
+
+def as_json(value: object) -> str:
+    return orjson.dumps(value).decode()

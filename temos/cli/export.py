@@ -1,0 +1,89 @@
+"""`temos export`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from shared.errors import InputError, NotFoundError
+from shared.exports.exporting import FORMATS, as_moment, export
+from shared.exports.records import Level
+from shared.formats.fields import as_language
+from shared.service import Service
+from shared.store import batches, projects
+from shared.store.exports import Selection
+from shared.store.tables.projects import Project
+from temos.cli.terminal import progress_bar
+
+
+@click.command()
+@click.argument("project_name", metavar="PROJECT")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--format", "form", type=click.Choice([*FORMATS]), help="Else by the file's suffix.")
+@click.option("--batch", metavar="ID", help="Only this batch, in input order.")
+@click.option("--search", metavar="QUERY", help="Only what this search finds.")
+@click.option("--since", metavar="DATE", help="Only what was indexed or reviewed since then.")
+@click.option("--labels", metavar="L", help="Their language; else each document's own.")
+@click.option("--level", type=click.Choice([*map(str, Level)]), default=Level.DESCRIPTORS.value)
+def command(
+    project_name: str,
+    output: Path | None,
+    form: str | None,
+    batch: str | None,
+    search: str | None,
+    since: str | None,
+    labels: str | None,
+    level: str,
+) -> None:
+    """Write PROJECT's documents with their descriptors to a file or to standard output."""
+    form = form or (_format_of(output) if output else "jsonl")
+    service = Service()
+    with service.database.read() as session:
+        project = projects.get(session, project_name)
+        if batch and batches.get(session, batch).project_id != project.id:
+            raise NotFoundError(f"{project.name} has no batch {batch}")
+    selection = Selection(
+        project.id,
+        batch_id=batch,
+        document_ids=_found(service, project, search) if search else None,
+        since=as_moment(since) if since else None,
+    )
+    language = as_language(labels or "")
+    chunks = export(service, project, selection, form, level=Level(level), label_language=language)
+    if output:
+        _save(chunks, output)
+    else:
+        sys.stdout.buffer.writelines(chunks)
+
+
+def _format_of(path: Path) -> str:
+    for name, form in FORMATS.items():
+        if path.suffix.lower() == f".{form.suffix}":
+            return name
+    raise click.UsageError(f"the name {path.name} does not tell the format; give --format")
+
+
+def _found(service: Service, project: Project, query: str) -> list[int]:
+    from shared.search.request import Request
+    from shared.search.searching import Search, catch_up
+
+    with progress_bar() as progress:
+        catch_up(service, project, progress)
+    return Search(service, project).document_ids(Request(query))
+
+
+def _save(chunks: Iterable[bytes], path: Path) -> None:
+    """A break leaves an earlier export as it was, and never half of a new one."""
+    is_device = path.exists() and (path.is_symlink() or not path.is_file())
+    unfinished = path if is_device else path.with_name(f"{path.name}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.writelines(chunks)
+        if not is_device:
+            unfinished.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", file=str(path)) from error
+    finally:
+        if not is_device:
+            unfinished.unlink(missing_ok=True)
