@@ -64,14 +64,25 @@ def _without_furniture(pages: list[Page], body_size: float) -> list[Line]:
         for line in page.lines
         if line not in heads and abs(line.size - body_size) < 0.1 * body_size
     ]
-    # A heading that opens several pages stands where other pages have text; a running head never.
-    highest, lowest = min(body, default=0.0) - 2, max(body, default=1e9) + 2
+    # Text may repeat too, but only a running head stands clear of where pages have their text.
+    highest, lowest = min(body, default=0.0), max(body, default=1e9)
     kept = []
     for page, edge, heads in zip(pages, edges, repeated, strict=True):
-        furniture = {line for line in heads if not highest <= line.top <= lowest}
+        furniture = _clear_of(highest, lowest, heads)
         furniture |= {line for line in edge if _is_marginal(line, page, body_size)}
         kept += [line for line in page.lines if line not in furniture]
     return kept
+
+
+def _clear_of(highest: float, lowest: float, lines: set[Line]) -> set[Line]:
+    """The lines that neither lie within a span nor lead on from it line by line."""
+    clear = set()
+    for line in sorted(lines, key=lambda line: max(highest - line.top, line.top - lowest)):
+        if highest - 1.5 * line.size < line.top < lowest + 1.5 * line.size:
+            highest, lowest = min(highest, line.top), max(lowest, line.top)
+        else:
+            clear.add(line)
+    return clear
 
 
 def _edge_lines(page: Page) -> list[Line]:

@@ -116,7 +116,8 @@ def test_a_sites_furniture_is_dropped():
         <nav>Sitemap</nav><div class="cookie-notice">We use cookies</div>
         <div class="with-sidebar"><p>{TITLE}<p>{PARAGRAPHS[0]}<script>track()</script>
         <p style="display: none">Unseen<table><tr><td>(a)<td>sea<b>food</b>&nbsp;ports</table>
-        <pre>one\ntwo</pre></div><div><a href=a>Jobs</a> <a href=b>Press</a> <a href=c>Map</a></div>"""
+        <pre>one\ntwo</pre></div>
+        <div><a href=a>Jobs</a> <a href=b>Press</a> <a href=c>Map</a></div>"""
     found = document("a.html", page)
     assert found.text.splitlines() == [TITLE, PARAGRAPHS[0], "(a) seafood ports", "one", "two"]
     assert found.title == TITLE

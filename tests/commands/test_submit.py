@@ -1,0 +1,108 @@
+import json
+from dataclasses import replace
+
+import pytest
+from flask import request
+
+from shared.store import batch_actions
+from temos import remote, submission
+from tests.web_fixtures import serving
+
+TEXT = "The fishing quota for cod is reduced for vessel {}."
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(submission, "BATCH_FILES", 2)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "acts").mkdir()
+    for name in ("1", "2", "3", "4", 'ž "5";'):
+        (tmp_path / "acts" / f"{name}.txt").write_text(TEXT.format(name))
+    return tmp_path / "acts"
+
+
+@pytest.fixture
+def submit(cli, token, demo, folder):
+    return lambda url, *more: cli("submit", "demo", "acts", "--url", url, "--token", token, *more)
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    asked = []
+    monkeypatch.setattr(remote, "time", type("Clock", (), {"sleep": asked.append}))
+    return asked
+
+
+def stored(app, token):
+    answer = app.test_client().get("/api/v1/projects/demo/batches", auth=("token", token))
+    return sorted(batch["total"] for batch in answer.json["items"])
+
+
+def test_a_folder_is_indexed_by_the_real_service(installation, submit, folder):
+    (folder / "empty.txt").touch()
+    installation.up()
+    result = submit(installation.url, "--wait", "--language", "en")
+    lines = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [line["id"] for line in lines] == sorted(f"acts/{it.name}" for it in folder.iterdir())
+    assert ["error" in line for line in lines] == [False] * 4 + [True, False]
+    assert result.exit_code == 1
+
+
+def test_it_resumes_after_an_answer_is_lost(app, token, submit, folder, pauses):
+    outage = {"after": 2}
+
+    @app.after_request
+    def lose(response):
+        outage["after"] -= request.method == "POST"
+        return app.response_class(status=502) if -99 < outage["after"] <= 0 else response
+
+    with serving(app) as url:
+        broken = submit(url)
+        assert (broken.exit_code, "resume" in broken.stderr) == (2, True)
+        assert sum(pauses) >= remote.OUTAGE_SECONDS
+        outage["after"] = -99
+        (folder / "0.txt").write_text(TEXT.format(0))
+        resumed = submit(url)
+    assert (len(resumed.stdout.split()), stored(app, token)) == (3, [2, 2, 2])
+    assert "sent before: 2" in resumed.stderr
+
+
+def test_only_what_is_new_changed_or_deleted_is_sent_again(
+    app, site, token, submit, folder, service, home
+):
+    first = submit(site).stdout.split()
+    assert submit(site).stdout.split() == first
+    for journal in (home / "submissions").iterdir():
+        journal.write_text('[["cut')
+    assert submit(site).stdout.split() == first
+    batch_actions.remove(service, first[0], None)
+    (folder / "3.txt").write_text("Changed")
+    assert submit(site).stdout.split()[:2] == first[1:]
+    assert stored(app, token) == [1, 1, 2, 2]
+
+
+def test_it_waits_as_long_as_an_overloaded_service_asks(
+    app, site, token, submit, service, monkeypatch
+):
+    usual, asked = service.settings, []
+
+    def sleep(seconds):
+        asked.append(seconds)
+        service.settings = usual
+
+    service.settings = replace(usual, max_upload_rate=1)
+    monkeypatch.setattr(remote, "time", type("Clock", (), {"sleep": sleep}))
+    assert submit(site).exit_code == 0
+    assert (asked, stored(app, token)) == ([10], [1, 2, 2])
+
+
+def test_a_wrong_call_fails_at_once(site, cli, token, submit, pauses):
+    for project, url, secret, cause in [
+        ("demo", site, "wrong", "valid token"),
+        ("other", site, token, "does not exist"),
+        ("demo", "example", token, "not an http"),
+        ("demo", site, "", "TEMOS_TOKEN"),
+    ]:
+        result = cli("submit", project, "acts", "--url", url, "--token", secret)
+        assert (result.exit_code, cause in result.stderr, result.stdout) == (2, True, "")
+    assert pauses == []
