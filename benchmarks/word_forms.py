@@ -1,4 +1,4 @@
-"""Compares word forms in each language by how well BM25 retrieves with them.
+"""Compares word forms in each language by how well they index and retrieve.
 
 python -m benchmarks.word_forms [LANGUAGE...]
 """
@@ -16,11 +16,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from benchmarks.data import DATA, EUROVOC
-from shared.errors import InputError
+from shared.documents import Suggestion
+from shared.evaluation.metrics import ndcg_at
+from shared.evaluation.rankings import Rankings
+from shared.labels.prior import LabelPrior
 from shared.language.analyzer import Analyzer, AnalyzerOptions, Tokens, term_hash
 from shared.language.compounds import LINKING_LETTERS, CompoundSplitter
 from shared.language.ngrams import character_ngrams
-from shared.language.word_forms import WordForm, default_form
+from shared.language.word_forms import WordForm, available_forms
 from shared.thesaurus import Thesaurus
 from shared.thesaurus.reading import read_thesaurus_path
 
@@ -39,6 +42,11 @@ def rows(path: Path) -> list[dict[str, Any]]:
         return [orjson.loads(line) for line in lines]
 
 
+def labelled_acts(language: str) -> list[dict[str, Any]]:
+    path = DATA / "eurovoc" / "acquis22" / f"{language}.jsonl.gz"
+    return [row for row in rows(path) if row.get("descriptors")] if path.exists() else []
+
+
 def halves(groups: Sequence[Sequence[str]]) -> Iterator[Task]:
     """Every second item of a group is a query, and the others are the document it should find."""
     for half in (0, 1):
@@ -55,9 +63,7 @@ def tasks(language: str, thesaurus: Thesaurus) -> list[list[Task]]:
         for field in thesaurus.microthesauri(uri)[:1]:
             fields.setdefault(field, []).append(thesaurus.label(uri, language))
     found = [list(halves(stories)), list(halves(list(fields.values())))]
-    path = DATA / "eurovoc" / "acquis22" / f"{language}.jsonl.gz"
-    if path.exists():
-        acts = [row for row in rows(path) if row.get("descriptors")]
+    if acts := labelled_acts(language):
         uris = sorted({uri for act in acts for uri in act["descriptors"]} & {*thesaurus.uris})
         answers = [{at for at, act in enumerate(acts) if uri in act["descriptors"]} for uri in uris]
         labels = [thesaurus.label(uri, language) for uri in uris]
@@ -94,26 +100,38 @@ def reciprocal_rank(task: Task, analyzer: Analyzer, features: Features) -> float
     return float(np.mean(1 / (scores >= best[:, None]).sum(axis=1)))
 
 
-def score(found: list[list[Task]], language: str, form: WordForm, features: Features) -> str:
-    try:
-        analyzer = Analyzer(language, AnalyzerOptions(form))
-    except InputError:
-        return ""
+def retrieval(found: list[list[Task]], analyzer: Analyzer, features: Features = terms) -> str:
     means = [np.mean([reciprocal_rank(t, analyzer, features) for t in kind]) for kind in found]
     return f"{100 * np.mean(means):.1f}"
 
 
+def indexing(acts: list[dict[str, Any]], thesaurus: Thesaurus, analyzer: Analyzer) -> str:
+    """nDCG@5 from the thesaurus's labels alone."""
+    if not acts:
+        return "–"
+    tokens = analyzer.analyze([act["text"] for act in acts])
+    ranked = LabelPrior.build(thesaurus, analyzer).guess(tokens, tokens.bounds[:-1])[0]
+    uris = thesaurus.uris
+    suggested = [[Suggestion(uris[at], 1, True) for at in row[:5] if at >= 0] for row in ranked]
+    true = [[uri for uri in act["descriptors"] if uri in thesaurus.positions] for act in acts]
+    return f"{100 * ndcg_at(Rankings.of(suggested, true, thesaurus.positions), 5).mean():.1f}"
+
+
 def main() -> None:
     thesaurus = read_thesaurus_path(EUROVOC)
-    print("| language | default |", " | ".join(WordForm), "| 5-grams | default, compounds split |")
+    print("| language | default |", " | ".join(WordForm), "| 5-grams | split |")
     print("|---" * (len(WordForm) + 4) + "|")
     for language in sys.argv[1:] or sorted(path.name[6:8] for path in NEWS.iterdir()):
-        found, default = tasks(language, thesaurus), default_form(language)
-        cells = [score(found, language, form, terms) for form in WordForm]
-        cells.append(score(found, language, WordForm.WORD, lambda t: character_ngrams(t, 5)))
-        splits = language in LINKING_LETTERS
-        cells.append(score(found, language, default, terms_and_parts) if splits else "")
-        print(f"| {language} | {default} |", " | ".join(cells), "|", flush=True)
+        found, acts = tasks(language, thesaurus), labelled_acts(language)
+        cells = dict.fromkeys(WordForm, "")
+        for form in available_forms(language):
+            analyzer = Analyzer(language, AnalyzerOptions(form))
+            cells[form] = f"{indexing(acts, thesaurus, analyzer)} / {retrieval(found, analyzer)}"
+        default = Analyzer(language)
+        ngrams = retrieval(found, default, lambda tokens: character_ngrams(tokens, 5))
+        split = retrieval(found, default, terms_and_parts) if language in LINKING_LETTERS else ""
+        row = [language, default.form, *cells.values(), ngrams, split]
+        print("|", " | ".join(row), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from shared.language.scanner import BREAK, CAPITAL, LINE, Scan, scan
 from shared.language.spelling import normalize
 from shared.language.stop_words import general_stop_words
 from shared.language.word_forms import WordForm, default_form, reducer
+
+if TYPE_CHECKING:
+    from shared.language.multiwords import MultiwordTerms
 
 __all__ = [
     "ANALYZER_VERSION",
@@ -26,6 +30,7 @@ __all__ = [
     "Analyzer",
     "AnalyzerOptions",
     "Tokens",
+    "project_analyzer",
     "term_hash",
 ]
 
@@ -56,6 +61,8 @@ class AnalyzerOptions:
     """The language's default unless given."""
     stop_words: frozenset[str] | None = None
     """The whole stop list; the language's general one unless given."""
+    multiword_terms: frozenset[str] = frozenset()
+    """Terms of several words, each of which becomes one token in any of its inflections."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,22 +111,30 @@ class Tokens:
     @cached_property
     def terms(self) -> list[str]:
         """Per word id, the term."""
-        return self.analyzer.terms(self.words)
+        terms = self.analyzer.terms(self.words)
+        if units := self.analyzer.units:
+            return list(map(units.terms.get, self.hashes[self.first_tokens].tolist(), terms))
+        return terms
 
 
 class Analyzer:
-    """Cheap to make, and safe to share between threads."""
+    """Cheap to make, unless it has multi-word terms, and safe to share between threads."""
 
     def __init__(self, language: str, options: AnalyzerOptions | None = None) -> None:
         options = options or AnalyzerOptions()
         self.language = language
         self.form = options.form or default_form(language)
         self._vocabulary = _vocabulary(language, self.form, options.stop_words)
+        self.units: MultiwordTerms | None = None
+        if options.multiword_terms:
+            from shared.language import multiwords
+
+            self.units = multiwords.MultiwordTerms(self.analyze(sorted(options.multiword_terms)))
 
     def analyze(self, texts: Sequence[str]) -> Tokens:
         found = scan(texts)
         hashes, flags = self._vocabulary.look_up(texts, found)
-        return Tokens(
+        tokens = Tokens(
             self,
             texts,
             found.bounds,
@@ -131,11 +146,18 @@ class Analyzer:
             found.first_tokens,
             found.keys,
         )
+        return self.units.join(tokens) if self.units else tokens
 
     def terms(self, words: Sequence[str]) -> list[str]:
         """The term of each normalized word."""
         with self._vocabulary.lock:
             return [self._vocabulary.describe(word)[0] for word in words]
+
+
+def project_analyzer(language: str, stop_lists: Mapping[str, Sequence[str]]) -> Analyzer:
+    """With a project's own stop list, if it has one for the language."""
+    own = stop_lists.get(language)
+    return Analyzer(language, AnalyzerOptions(stop_words=None if own is None else frozenset(own)))
 
 
 class _Vocabulary:

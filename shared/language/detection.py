@@ -5,31 +5,53 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
+from math import exp, sqrt
 from typing import Any
 
+from shared.errors import InputError
 from shared.language.stop_words import general_stop_words, listed_languages
 
 _PIECES = 3
 _PIECE_LENGTH = 200
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_FEWEST_LETTERS = 12
-_FOREIGN_LETTERS = 60
-_FOREIGN_MARGIN = 2.0
+_FEWEST_BYTES = 12
+_FEWEST_FOREIGN_BYTES = 80
+# Leads in log probability, per root of a byte.
+_CLEAR_LEAD = 2.0
+_FAIR_LEAD = 0.5
+# Near kin of the EU's languages, which the identifier takes their short texts and names for.
+_LOOKALIKES = frozenset(("an", "bs", "ext", "fy", "gcf", "gcr", "lij", "ltg", "pcm", "vec", "wa"))
 
 
-def detect_languages(texts: Sequence[str], expected: Collection[str] = ()) -> list[str | None]:
+def detect_languages(
+    texts: Sequence[str], expected: Collection[str] = (), usual: str | None = None
+) -> list[str | None]:
     """Each text's ISO 639 code, or None where there is too little to tell.
 
-    A language outside `expected` is named only for running text that is clearly in it.
+    A language outside `expected` is named only for running text that is clearly in it, and
+    short texts and tables need a clear lead to be taken from the `usual` language.
     """
-    return [_detect(text, expected) for text in texts]
+    if usual is None and len(expected) == 1:
+        [usual] = expected
+    return [_detect(text, expected, usual) for text in texts]
 
 
-def _detect(text: str, expected: Collection[str]) -> str | None:
+def language_shares(text: str, candidates: Sequence[str]) -> dict[str | None, float]:
+    """How likely each candidate is and, under None, that it is none of them."""
+    if unknown := sorted(set(candidates) - set(_identifier().labels)):
+        raise InputError(f"these languages cannot be detected: {', '.join(unknown)}")
+    scores = _ngram_scores(_words(_sample(text, 5 * _PIECE_LENGTH)), candidates)
+    odds = {language: exp(score - max(scores.values())) for language, score in scores.items()}
+    total = sum(odds.values()) or 1
+    shares: dict[str | None, float] = {it: odds.get(it, 0) / total for it in candidates}
+    return shares | {None: max(0.0, 1 - sum(shares.values()))}
+
+
+def _detect(text: str, expected: Collection[str], usual: str | None) -> str | None:
     return (
-        _by_stop_words(_sample(text, _PIECE_LENGTH), expected)
-        or _by_stop_words(sample := _sample(text, 5 * _PIECE_LENGTH), expected)
-        or _by_ngrams(sample, expected)
+        _by_stop_words(_sample(text, _PIECE_LENGTH), expected, usual)
+        or _by_stop_words(sample := _sample(text, 5 * _PIECE_LENGTH), expected, usual)
+        or _by_ngrams(_words(sample), expected, usual)
     )
 
 
@@ -41,45 +63,70 @@ def _sample(text: str, length: int) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _by_stop_words(sample: str, expected: Collection[str]) -> str | None:
+def _words(sample: str) -> list[str]:
+    """Each word once, so that a table's repeats prove nothing, and no abbreviations."""
+    words = dict.fromkeys(_WORD.findall(sample))
+    shouted = sample.isupper()
+    return [word for word in words if shouted or len(word) > 4 or not word.isupper()]
+
+
+def _by_stop_words(sample: str, expected: Collection[str], usual: str | None) -> str | None:
     """The quick answer, which most running text gets without the n-gram model being loaded."""
     words = sample.lower().split()
-    ranked = _stop_word_counts(words).most_common(2)
-    (best, count), (_, second) = [*ranked, ("", 0), ("", 0)][:2]
-    if best in expected:
-        return best if count >= max(2, len(words) ** 0.5 * 0.4, 1.5 * second) else None
-    return best if count >= max(5, len(words) ** 0.5 * 0.8, 1.8 * second) else None
-
-
-def _stop_word_counts(words: Sequence[str]) -> Counter[str]:
-    """How many distinct stop words of each language occur."""
     languages = _languages_by_stop_word()
-    return Counter([language for word in {*words} for language in languages.get(word, ())])
+    counts = Counter([language for word in {*words} for language in languages.get(word, ())])
+    (best, count), (_, second) = [*counts.most_common(2), ("", 0), ("", 0)][:2]
+    if best == usual:
+        enough = max(0.4 * sqrt(len(words)), 1.5 * second)
+    else:
+        enough = max(4 if best in expected else 6, 0.7 * sqrt(len(words)), 1.7 * second)
+    return best if count >= enough else None
 
 
-def _by_ngrams(sample: str, expected: Collection[str]) -> str | None:
-    words = _WORD.findall(sample)
-    letters = len("".join(words).encode())
-    if letters < (_FOREIGN_LETTERS if len(expected) == 1 else _FEWEST_LETTERS):
+def _by_ngrams(words: Sequence[str], expected: Collection[str], usual: str | None) -> str | None:
+    size = len("".join(words).encode())
+    alone = usual is not None and len(expected) <= 1
+    if size < (_FEWEST_FOREIGN_BYTES if alone else _FEWEST_BYTES):
         return None
-    ranked: list[tuple[str, float]] = _identifier().rank(" ".join(words).lower())
-    best, score = ranked[0]
-    if best in expected:
-        return best
-    rival, rival_score = next((pair for pair in ranked if pair[0] in expected), ranked[1])
-    clear = (score - rival_score) / letters**0.5 >= (_FOREIGN_MARGIN if expected else 0.5)
-    if clear and _is_running_text(words, best) and (letters >= _FOREIGN_LETTERS or not expected):
-        return best
-    return rival if expected and not clear else None
+    scores = _ngram_scores(words, expected)
+    best, second, *_ = scores
+    if not expected:
+        fair = scores[best] - scores[second] >= _FAIR_LEAD
+        return best if fair and _is_running_text(words, best) else None
+    rival = next((language for language in scores if language in expected), best)
+    if scores[best] - scores[rival] >= _CLEAR_LEAD:
+        return best if size >= _FEWEST_FOREIGN_BYTES and _is_running_text(words, best) else None
+    if usual is None or rival == usual or usual not in scores:
+        return rival
+    lead = scores[rival] - scores[usual]
+    if _is_running_text(words, rival):
+        return rival if lead >= _FAIR_LEAD else None
+    # A title has few words; a table or a list of names has many, and no language.
+    return rival if lead >= _CLEAR_LEAD and (len(words) < 20 or _is_lower_case(words)) else None
+
+
+def _ngram_scores(words: Sequence[str], wanted: Collection[str]) -> dict[str, float]:
+    """Best first."""
+    text = " ".join(words).lower()
+    scale = sqrt(len(text.encode()))
+    return {
+        language: score / scale
+        for language, score in (_identifier().rank(text) if text else ())
+        if language in wanted or (language not in _LOOKALIKES and language != "zxx")
+    }
 
 
 def _is_running_text(words: Sequence[str], language: str) -> bool:
-    """Tables and lists of names, even Latin ones, lack function words or small initials."""
-    if language in listed_languages():
-        return _stop_word_counts([word.lower() for word in words])[language] >= 2
-    small = sum(not word[0].isupper() for word in words)
-    short = sum(len(word) <= 3 or not word.isascii() for word in {*words} if not word[0].isupper())
-    return language != "zxx" and small > 0.6 * len(words) and short > 0.15 * len({*words})
+    """Tables and lists of names, even Latin ones, have few function words."""
+    if stop_words := general_stop_words(language):
+        found = [word for word in map(str.lower, words) if word in stop_words]
+        return len({*found}) >= max(2 if len(words) < 12 else 3, 0.05 * len(words))
+    short = [word for word in words if len(word) <= 3 or not word.isascii()]
+    return _is_lower_case(words) and len(short) > 0.1 * len(words)
+
+
+def _is_lower_case(words: Sequence[str]) -> bool:
+    return sum(not word[0].isupper() for word in words) > 0.6 * len(words)
 
 
 @cache

@@ -44,7 +44,7 @@ def scan(texts: Sequence[str]) -> Scan:
     if len(unclassified):
         _CHARACTERS[unclassified] = [_entry(chr(code)) for code in unclassified.tolist()]
     bounds, starts, ends, flags, keys = _cut(codes, offsets, _CHARACTERS)
-    word_ids, first_tokens = _number(keys)
+    word_ids, first_tokens = number_words(keys)
     return Scan(bounds, starts, ends, flags, word_ids, keys[first_tokens], first_tokens)
 
 
@@ -147,7 +147,7 @@ def _cut(
 
 
 @kernel
-def _number(keys: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+def number_words(keys: NDArray[np.uint64]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Ids for the distinct keys in order of appearance, and where each first appears."""
     bits = 4
     while 1 << bits < 2 * len(keys):

@@ -1,11 +1,16 @@
 """Words that say nothing of a document's subject."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from shared.errors import InputError
 from shared.language.spelling import normalize
 
 _LISTS = Path(__file__).parent / "data" / "stop_words"
+MOST_STOP_WORDS = 20_000
+_WORD = re.compile(r"[\w\u0300-\u036f\u0900-\u0dff]+")
 
 
 @cache
@@ -20,3 +25,11 @@ def general_stop_words(language: str) -> frozenset[str]:
     if language not in listed_languages():
         return frozenset()
     return frozenset(map(normalize, (_LISTS / f"{language}.txt").read_text("utf-8").split()))
+
+
+def checked_stop_words(entries: Iterable[str]) -> list[str]:
+    """The words of a list as a user typed or pasted it, with any separators, sorted."""
+    words = {normalize(word) for entry in entries for word in _WORD.findall(normalize(entry))}
+    if len(words) > MOST_STOP_WORDS:
+        raise InputError(f"the stop list has {len(words)} words; the limit is {MOST_STOP_WORDS}")
+    return sorted(words)

@@ -36,6 +36,10 @@ def default_form(language: str) -> WordForm:
     return _DEFAULTS.get(language, fallback)
 
 
+def available_forms(language: str) -> list[WordForm]:
+    return [form for form in WordForm if _MAKERS[form](language)]
+
+
 def reducer(language: str, form: WordForm) -> Reducer:
     """A function from normalized word to term, for one thread at a time."""
     reduce = _MAKERS[form](language)
@@ -67,23 +71,23 @@ def _blind_stems(language: str) -> Reducer | None:
     lists = {path.stem: path for path in _ENDINGS.iterdir()}
     if language not in lists:
         return None
-    endings = frozenset(lists[language].read_text("utf-8").split())
+    entries = lists[language].read_text("utf-8").split()
+    endings = frozenset(entry for entry in entries if ">" not in entry)
+    # `č>t` undoes the change that some endings make to a stem: mokestis, mokesčio.
+    changes = dict(entry.split(">") for entry in entries if ">" in entry)
     longest = max(map(len, endings))
 
     def stem(word: str) -> str:
         for cut in range(max(_SHORTEST_STEM, len(word) - longest), len(word)):
             if word[cut:] in endings:
-                return _hardened(word[:cut]) if language == "lt" else word[:cut]
+                word = word[:cut]
+                break
+        for tail in (word[-2:], word[-1:]):
+            if tail in changes:
+                return word.removesuffix(tail) + changes[tail]
         return word
 
     return stem
-
-
-def _hardened(stem: str) -> str:
-    """Lithuanian t and d turn into č and dž before some endings: mokestis, mokesčio."""
-    if stem.endswith("dž"):
-        return stem[:-1]
-    return stem[:-1] + "t" if stem.endswith("č") else stem
 
 
 _MAKERS: dict[WordForm, Callable[[str], Reducer | None]] = {

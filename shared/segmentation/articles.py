@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from shared.documents import SectionKind
 from shared.segmentation.phrases import Match
@@ -72,7 +73,7 @@ def _after_contents(text: str, headings: list[Match]) -> list[Match]:
         if heading.start - headings[0].start > at * _LONGEST_CONTENTS_ENTRY + _LONGEST_PRELUDE:
             break
         if at > 3 and text[heading.start : heading.end].rstrip(".") == first:
-            entries = zip(headings, headings[1:at], strict=False)
+            entries = pairwise(headings[:at])
             sentences = sum(text[a.end : b.start].rstrip().endswith(".") for a, b in entries)
             if sentences <= at // 10:
                 return headings[at:]

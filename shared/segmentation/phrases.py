@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shared.documents import SectionKind
+from shared.errors import InputError
 
 Phrases = Mapping[str, Mapping[str, Sequence[str]]]
 """Key phrases by language, then by section kind."""
@@ -33,7 +34,7 @@ _NUMBER = (
 )
 _MARKS = {
     "#": _NUMBER,
-    "*": rf"[\w{_ACCENTS}]{{1,30}}",
+    "*": rf"[\w{_ACCENTS}]{{1,30}}+",
     " ": f"{_BLANK}+",
     "'": "['’]",
     ":": f"{_BLANK}*:",
@@ -45,6 +46,9 @@ _HEADING_END = (
 )
 _WORD_END = rf"(?:(?<=[:'’])|(?![\w{_ACCENTS}]))"
 _LONGEST_FORMULA = 200
+MOST_PHRASES = 200
+_LONGEST_PHRASE = 100
+_MOST_WILDCARDS = 3
 
 
 class Match(NamedTuple):
@@ -57,6 +61,29 @@ class Match(NamedTuple):
 @cache
 def general_phrases() -> Phrases:
     return tomllib.loads((Path(__file__).parent / "data" / "phrases.toml").read_text("utf-8"))
+
+
+def checked_phrases(phrases: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """One language's phrases as a user gave them, without blanks and repeats."""
+    checked = {}
+    for kind, given in phrases.items():
+        if kind not in PHRASE_KINDS:
+            raise InputError(f"'{kind}' takes no phrases; use {', '.join(PHRASE_KINDS)}")
+        tidy = [" ".join(phrase.lower().split()) for phrase in given if phrase.strip()]
+        if len(tidy) > MOST_PHRASES:
+            raise InputError(f"'{kind}' has {len(tidy)} phrases; the limit is {MOST_PHRASES}")
+        for phrase in tidy:
+            _check(phrase)
+        if tidy:
+            checked[str(kind)] = list(dict.fromkeys(tidy))
+    return checked
+
+
+def _check(phrase: str) -> None:
+    if len(phrase) > _LONGEST_PHRASE:
+        raise InputError(f"the phrase '{phrase[:30]}…' is over {_LONGEST_PHRASE} characters long")
+    if not phrase.strip("* ") or phrase.count("*") + phrase.count("#") > _MOST_WILDCARDS:
+        raise InputError(f"the phrase '{phrase}' needs words, and at most three of * and #")
 
 
 def find_phrases(text: str, language: str, added: Phrases | None = None) -> list[Match]:

@@ -1,6 +1,7 @@
 """Cuts a document into title, preamble, articles and the rest, by markup or key phrases."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from shared.documents import Document, Section, SectionKind
@@ -9,6 +10,8 @@ from shared.segmentation.phrases import Match, Phrases, find_phrases
 from shared.segmentation.titles import find_title, with_line_feeds
 
 _OPERATIVE_KINDS = (SectionKind.OPERATIVE, SectionKind.CHAPTER, SectionKind.ARTICLE)
+# All that the styles of a PDF, a web page or an office file can say.
+_STYLED_KINDS = (SectionKind.TITLE, SectionKind.ABSTRACT, SectionKind.CHAPTER)
 _LAST_RECITAL = re.compile(r",[^\S\n]*\n\s*")
 _LONGEST_HEADER = 3000
 _LONGEST_ABSTRACT = 3000
@@ -22,23 +25,49 @@ def segment(
 
     The first `title` section is the title proper. `phrases` adds to the general key phrases.
     """
-    if any(section.kind is not SectionKind.TITLE for section in document.sections):
-        return document.sections
+    marked = document.sections
+    if any(section.kind not in _STYLED_KINDS for section in marked):
+        return marked
     text = with_line_feeds(document.text)
     sections = _spans(text, _openings(text, find_phrases(text, language, phrases)))
-    front_end = sections[0].start if sections else len(text)
-    marked = document.sections[0] if document.sections else None
-    title = marked or find_title(text[:front_end])
+    if marked:
+        sections = _with_styles(sections, marked)
+    title = next((section for section in marked if section.kind is SectionKind.TITLE), None)
+    title = title or find_title(text[: sections[0].start] if sections else text)
     if title is None:
         return tuple(sections)
-    sections = [section for section in sections if section.start >= title.end]
-    if sections and sections[0].kind is SectionKind.PREAMBLE:
-        # What stands between the title and the preamble repeats or completes the title.
-        rest = text[title.end : sections[0].start]
-        if rest.strip() and len(rest) < _LONGEST_HEADER:
-            start = sections[0].start - len(rest.lstrip())
-            sections.insert(0, Section(SectionKind.TITLE, start, start + len(rest.strip())))
-    return (title, *sections)
+    before = [section for section in sections if section.end <= title.start]
+    after = [
+        section._replace(start=max(section.start, title.end))
+        for section in sections
+        if section.end > title.end
+    ]
+    return (*before, title, *_header(text, title, after), *after)
+
+
+def _with_styles(found: list[Section], marked: Sequence[Section]) -> list[Section]:
+    """Add the headings that a word processor's styles mark, unless the text is an act."""
+    if any(section.kind is SectionKind.ARTICLE for section in found):
+        return found
+    starts = [section.start for section in found]
+    added = [
+        section
+        for section in marked
+        if section.kind is not SectionKind.TITLE
+        and ((at := bisect_left(starts, section.end)) == 0 or found[at - 1].end <= section.start)
+    ]
+    return sorted([*found, *added], key=lambda section: section.start)
+
+
+def _header(text: str, title: Section, after: Sequence[Section]) -> list[Section]:
+    """What stands between the title and the preamble repeats or completes the title."""
+    if not after or after[0].kind is not SectionKind.PREAMBLE:
+        return []
+    between = text[title.end : after[0].start].lstrip()
+    if not 0 < len(between) < _LONGEST_HEADER:
+        return []
+    start = after[0].start - len(between)
+    return [Section(SectionKind.TITLE, start, start + len(between.rstrip()))]
 
 
 def outline(sections: Sequence[Section]) -> list[Section]:

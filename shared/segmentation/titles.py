@@ -1,17 +1,17 @@
 """Finds the title of a text that came without one."""
 
 import re
+from itertools import islice
 
 from shared.documents import Section, SectionKind
+from shared.formats.masthead import masthead_lines
 
 _HEAD = 4000
 _LONGEST_TITLE = 1500
 _LONGEST_SENTENCE_TITLE = 200
-_MASTHEAD_LINES = 8
+_MASTHEAD_LINES = 12
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _WORD = re.compile(r"[^\W\d_]{3}|[^\W\d_\0-\u08ff]")
-_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
-_LANGUAGE_CODE = re.compile(r"[A-Z]{2}")
 _SENTENCE_END = re.compile(r"[^\W\d]{4}[.?!] [A-ZÀ-ÞĀ-ŽΑ-ΩА-Я]")
 
 
@@ -26,7 +26,7 @@ def find_title(text: str) -> Section | None:
     """The first line below any masthead and the lines that continue it, unless they are prose."""
     head = with_line_feeds(text[:_HEAD])
     first = _LINE.search(head)
-    if first and len(first[0]) < 50:
+    if first and len(first[0]) < 100:
         first = _first_below_masthead(head)
     if first is None:
         return None
@@ -39,17 +39,10 @@ def find_title(text: str) -> Section | None:
 
 
 def _first_below_masthead(head: str) -> re.Match[str] | None:
-    """The Official Journal's masthead is short lines, among them a date and a language code."""
-    lines = []
-    for line in _LINE.finditer(head):
-        lines.append(line)
-        if len(lines) > _MASTHEAD_LINES or len(line[0]) > 50:
-            break
-    dates = [at for at, line in enumerate(lines) if _DATE.fullmatch(line[0])]
-    codes = [at for at, line in enumerate(lines) if _LANGUAGE_CODE.fullmatch(line[0])]
-    # The journal's name follows the code, unless the date does.
-    start = max(dates[0], codes[0] + 1) + 1 if dates and codes else 0
-    return next((line for line in lines[start:] if _WORD.search(line[0])), None)
+    """Page numbers and rules are no title either."""
+    lines = list(islice(_LINE.finditer(head), _MASTHEAD_LINES))
+    below = lines[masthead_lines([line[0] for line in lines]) :]
+    return next((line for line in below if _WORD.search(line[0])), None)
 
 
 def _continues(head: str, last: re.Match[str], line: re.Match[str]) -> bool:
