@@ -364,6 +364,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("document_id", name="pk_document_entities"),
     )
     op.create_table(
+        "document_pairs",
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("source_id", WHOLE, nullable=False),
+        sa.Column("target_id", WHOLE, nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_document_pairs_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["source_id"], ["documents.id"], name="fk_document_pairs_source_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["target_id"], ["documents.id"], name="fk_document_pairs_target_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "source_id", "target_id", name="pk_document_pairs"),
+    )
+    op.create_index("ix_document_pairs_source_id", "document_pairs", ["source_id"], unique=False)
+    op.create_index("ix_document_pairs_target_id", "document_pairs", ["target_id"], unique=False)
+    op.create_table(
         "placements",
         sa.Column("project_id", WHOLE, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
