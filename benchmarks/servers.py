@@ -71,6 +71,10 @@ class Postgres:
         if (self.folder / "data" / "postmaster.pid").exists():
             self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
+    @property
+    def pid(self) -> int:
+        return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def revive(self) -> None:
         """Start it again if it gave up, as it does when its log cannot be written."""
         if not (self.folder / "data" / "postmaster.pid").exists():
@@ -106,6 +110,7 @@ class Redis:
     def start(self, *options: str) -> None:
         server = embedded_broker.server_program(CACHE, print)
         self._process = subprocess.Popen([*embedded_broker.command(server, self.socket), *options])
+        self.pid = self._process.pid
         wait_for(self.socket.exists)
 
     def stop(self) -> None:

@@ -1,0 +1,194 @@
+"""The service's speed and memory, from upload to stored result. Run it on an idle machine."""
+
+import os
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import orjson
+import psutil
+
+import temos
+from benchmarks.data import DATA, DEV, EUROVOC, TRAIN
+from benchmarks.installation import Installation, pool, tree
+from benchmarks.servers import Postgres, Redis
+from shared.documents import Document, Suggestion
+from shared.evaluation.metrics import micro_f1, ndcg_at
+from shared.evaluation.rankings import Rankings
+from shared.machine import cores
+from shared.thesaurus.reading import read_thesaurus_path
+
+PROJECT = "eurlex"
+ACTS = 6_000
+
+
+@click.group()
+@click.option("--postgresql", is_flag=True, help="In place of SQLite.")
+@click.option(
+    "--backup", type=Path, help="Keeps the trained project, for later runs to start from."
+)
+@click.pass_context
+def main(context: click.Context, postgresql: bool, backup: Path | None) -> None:
+    context.obj = context.with_resource(Bench(postgresql, backup))
+
+
+class Bench(ExitStack):
+    def __init__(self, postgresql: bool, backup: Path | None) -> None:
+        super().__init__()
+        self.broker = self.enter_context(Redis())
+        settings = {"REDIS_URL": self.broker.url}
+        self.postgres = self.enter_context(Postgres()) if postgresql else None
+        if self.postgres:
+            settings["DATABASE_URL"] = self.postgres.new_database()
+        home = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.driver = self.enter_context(Installation(home, **settings))
+        if backup and backup.exists():
+            self.driver.run("restore", backup)
+            return
+        started = time.monotonic()
+        training = self.driver.start("train", PROJECT, *TRAIN, "--thesaurus", EUROVOC)
+        _, _, usage = os.wait4(training.pid, 0)
+        seconds, peak = time.monotonic() - started, usage.ru_maxrss / 2**20
+        print(
+            f"import and training: {seconds:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} s of CPU, {peak:.1f} GiB"
+        )
+        if backup:
+            self.driver.run("backup", backup)
+
+    @contextmanager
+    def service(self, workers: int) -> Iterator[int]:
+        """The running service's process id, once every worker has indexed something."""
+        up = self.driver.up(workers)
+        self.index(1)
+        try:
+            yield up.pid
+        finally:
+            up.terminate()
+            up.wait()
+
+    def send(self, copies: int) -> str:
+        return self.driver.upload(PROJECT, [(DEV.name, DEV.read_bytes())] * copies)
+
+    def index(self, copies: int) -> float:
+        """Acts a second, for so many copies of the dev split in one upload."""
+        started = time.monotonic()
+        done = self.driver.wait(
+            self.send(copies), seconds=1_800, every=0.2 if copies > 1 else 0.05
+        )["done"]
+        return float(done / (time.monotonic() - started))
+
+
+def cpu_seconds(processes: list[psutil.Process]) -> float:
+    return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+
+@main.command()
+@click.pass_obj
+def speed(bench: Bench) -> None:
+    """Accuracy and speed through the queue, beside `temos index` on the same cores."""
+    driver, workers, copies = bench.driver, cores(), 5
+    with bench.service(workers) as pid:
+        batch = bench.send(1)
+        driver.wait(batch)
+        queued = driver.results(batch, limit=20)
+        direct = driver.run("index", PROJECT, DEV, "--format=jsonl", "--limit=20").splitlines()
+        print(
+            f"equal to temos index: {queued == list(map(orjson.loads, direct))}; {accuracy(queued)}"
+        )
+        print(f"{ACTS:,} acts: {statistics.median(bench.index(1) for _ in range(3)):,.0f} a second")
+        parts = {"workers and web": pid, "the broker": bench.broker.pid}
+        if bench.postgres:
+            parts["PostgreSQL"] = bench.postgres.pid
+        before = {name: cpu_seconds(tree(root)) for name, root in parts.items()}
+        rate = bench.index(copies * workers)
+        for name, root in parts.items():
+            each = (cpu_seconds(tree(root)) - before[name]) / (ACTS * copies * workers)
+            print(f"CPU of {name}: {each * 1e3:.4f} ms an act")
+    started = time.monotonic()
+    bare = [
+        driver.start("index", PROJECT, *[DEV] * copies, "--format=jsonl") for _ in range(workers)
+    ]
+    for process in bare:
+        process.wait()
+    bare_rate = ACTS * copies * workers / (time.monotonic() - started)
+    print(
+        f"{ACTS * copies * workers:,} acts: {rate:,.0f} a second; bare {bare_rate:,.0f}: {rate / bare_rate:.0%}"
+    )
+
+
+@main.command()
+@click.pass_obj
+def workers(bench: Bench) -> None:
+    """A worker's CPU time for each act, and its private memory, with one process and with eight."""
+    for count in (1, 8):
+        with bench.service(count) as pid:
+            bench.index(2)
+            processes = pool(pid, "index")
+            before = cpu_seconds(processes)
+            bench.index(5)
+            each = (cpu_seconds(processes) - before) / (5 * ACTS) * 1e3
+            private = sum(
+                max(it.memory_full_info().uss for it in pool(pid, lane)[1:])
+                for lane in ("index", "extract")
+            )
+            print(
+                f"{count} processes: {each:.3f} ms an act; {private / 2**20:.0f} MiB private each"
+            )
+
+
+@main.command()
+@click.pass_obj
+def latency(bench: Bench) -> None:
+    """One text document behind 100,000, and behind scans."""
+    text = next(it for it in temos.read(DEV) if isinstance(it, Document)).text.encode()
+    scan = ("scan.pdf", (DATA / "other/formats/tika/testOCR.pdf").read_bytes())
+    driver = bench.driver
+    with bench.service(cores()):
+        for name, send in [
+            ("100,000 acts", lambda: bench.send(17)),
+            ("scans", lambda: driver.upload(PROJECT, [scan] * 60)),
+        ]:
+            backlog, waits = send(), []
+            while driver.batch(backlog)["state"] != "finished":
+                started = time.monotonic()
+                driver.wait(driver.upload(PROJECT, [("one.txt", text)]), every=0.01)
+                waits.append((time.monotonic() - started) * 1e3)
+                time.sleep(0.1)
+            median, slow = np.percentile(waits, [50, 95])
+            print(
+                f"behind {name}: median {median:.0f} ms, 95th percentile {slow:.0f} ms, of {len(waits)}"
+            )
+
+
+@main.command()
+@click.pass_obj
+def million(bench: Bench) -> None:
+    """Speed and the workers' private memory for each 102,000 of a million acts."""
+    with bench.service(cores()) as pid:
+        for tenth in range(1, 11):
+            rate = bench.index(17)
+            private = max(it.memory_full_info().uss for it in pool(pid, "index")[1:])
+            print(
+                f"{tenth * 17 * ACTS:>9,}: {rate:,.0f} a second, {private / 2**20:.0f} MiB",
+                flush=True,
+            )
+
+
+def accuracy(lines: list[dict[str, Any]]) -> str:
+    truth = [it.descriptors for it in temos.read(DEV) if isinstance(it, Document)]
+    ranked = [
+        [Suggestion(it["uri"], it["score"], it["assigned"]) for it in line["descriptors"]]
+        for line in lines
+    ]
+    rankings = Rankings.of(ranked, truth, read_thesaurus_path(EUROVOC).positions)
+    return f"nDCG@5 {ndcg_at(rankings, 5).mean():.2%}, micro-F1 {micro_f1(rankings):.2%}"
+
+
+if __name__ == "__main__":
+    main()
