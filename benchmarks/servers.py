@@ -7,9 +7,9 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import psycopg
 from platformdirs import user_cache_path
@@ -37,25 +37,30 @@ def free_port() -> int:
 
 
 class Postgres:
-    """A cluster of its own on loopback, gone when the block ends."""
+    """A cluster of its own, gone when the block ends. `inside` is a command to run it under."""
 
-    def __init__(self, *options: str, parent: Path | None = None) -> None:
+    def __init__(
+        self, *options: str, parent: Path | None = None, inside: Sequence[str] = ()
+    ) -> None:
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="temos-postgres-", dir=parent))
         self._options = [f"-p {self.port} -k {self.folder} -h 127.0.0.1", *options]
         # PostgreSQL refuses to run as root.
-        self._account: dict[str, Any] = {"user": "nobody"} if os.geteuid() == 0 else {}
-        if self._account:
+        self._launcher, is_root = list(inside), os.geteuid() == 0
+        if is_root:
+            self._launcher += ["setpriv", "--reuid=nobody"]
             shutil.chown(self.folder, "nobody")
         if debian := sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
             self._programs = debian[-1].parent
         else:
-            cache = Path(tempfile.gettempdir(), "temos-programs") if self._account else CACHE
+            cache = Path(tempfile.gettempdir(), "temos-programs") if is_root else CACHE
             initdb = find_or_fetch(["initdb"], "postgresql", cache / "postgresql", print)
             self._programs = initdb.resolve().parent
 
     def __enter__(self) -> Self:
         self._run("initdb", "-U", "temos", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        with (self.folder / "data" / "pg_hba.conf").open("a") as rules:
+            rules.write("host all all samenet trust\n")
         self.start()
         return self
 
@@ -81,20 +86,21 @@ class Postgres:
             self.start()
 
     def new_database(self) -> str:
-        server, name = f"postgresql://temos@127.0.0.1:{self.port}", f"d{secrets.token_hex(6)}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        where, name = f"?host={self.folder}&port={self.port}", f"d{secrets.token_hex(6)}"
+        with psycopg.connect(f"postgresql://temos@/postgres{where}", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}".encode())
-        return f"{server}/{name}"
+        return f"postgresql://temos@/{name}{where}"
 
     def _run(self, program: str, *arguments: str) -> None:
-        command = [str(self._programs / program), *arguments, "-D", "data"]
-        subprocess.run(
-            command, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self._account
-        )
+        command = [*self._launcher, str(self._programs / program), *arguments, "-D", "data"]
+        subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
 
 
 class Redis:
     """A Valkey or Redis server on a private socket, gone when the block ends."""
+
+    def __init__(self, *options: str, inside: Sequence[str] = ()) -> None:
+        self._options, self._launcher = options, inside
 
     def __enter__(self) -> Self:
         self._folder = Path(tempfile.mkdtemp(prefix="temos-redis-"))
@@ -107,9 +113,10 @@ class Redis:
         self.stop()
         shutil.rmtree(self._folder)
 
-    def start(self, *options: str) -> None:
+    def start(self) -> None:
         server = embedded_broker.server_program(CACHE, print)
-        self._process = subprocess.Popen([*embedded_broker.command(server, self.socket), *options])
+        command = embedded_broker.command(server, self.socket)
+        self._process = subprocess.Popen([*self._launcher, *command, *self._options])
         self.pid = self._process.pid
         wait_for(self.socket.exists)
 

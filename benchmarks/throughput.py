@@ -55,9 +55,8 @@ class Bench(ExitStack):
         training = self.driver.start("train", PROJECT, *TRAIN, "--thesaurus", EUROVOC)
         _, _, usage = os.wait4(training.pid, 0)
         seconds, peak = time.monotonic() - started, usage.ru_maxrss / 2**20
-        print(
-            f"import and training: {seconds:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} s of CPU, {peak:.1f} GiB"
-        )
+        cpu = usage.ru_utime + usage.ru_stime
+        print(f"import and training: {seconds:.0f} s, {cpu:.0f} s of CPU, {peak:.1f} GiB")
         if backup:
             self.driver.run("backup", backup)
 
@@ -117,9 +116,8 @@ def speed(bench: Bench) -> None:
     for process in bare:
         process.wait()
     bare_rate = ACTS * copies * workers / (time.monotonic() - started)
-    print(
-        f"{ACTS * copies * workers:,} acts: {rate:,.0f} a second; bare {bare_rate:,.0f}: {rate / bare_rate:.0%}"
-    )
+    print(f"{ACTS * copies * workers:,} acts: {rate:,.0f} a second")
+    print(f"temos index on each core: {bare_rate:,.0f} a second; kept: {rate / bare_rate:.0%}")
 
 
 @main.command()
@@ -161,9 +159,7 @@ def latency(bench: Bench) -> None:
                 waits.append((time.monotonic() - started) * 1e3)
                 time.sleep(0.1)
             median, slow = np.percentile(waits, [50, 95])
-            print(
-                f"behind {name}: median {median:.0f} ms, 95th percentile {slow:.0f} ms, of {len(waits)}"
-            )
+            print(f"behind {name}: median {median:.0f} ms, 95% {slow:.0f} ms, of {len(waits)}")
 
 
 @main.command()

@@ -116,3 +116,5 @@ def installation(home, database_url):
 
     with Installation(home, DATABASE_URL=database_url) as driver:
         yield driver
+    if driver.log.exists():
+        print(driver.log.read_text()[-8_000:])

@@ -3,7 +3,6 @@
 import gc
 import importlib
 import logging
-import os
 import pkgutil
 import sys
 from contextlib import suppress
@@ -20,14 +19,11 @@ from shared.store.broker import DRAIN_TASK, celery_app
 from shared.store.queue import Lane
 from workers import shutdown, training
 
-_NICENESS = {Lane.INDEX: 0, Lane.EXTRACT: 10, Lane.TRAIN: 5}
-
 logger = logging.getLogger("workers.app")
 
 
 def main(lane: Lane, processes: int) -> None:
     configure_logs()
-    os.nice(_NICENESS[lane])
     service = Service()
     app = celery_app(service.settings.redis_url or "")
 

@@ -88,6 +88,7 @@ def _run_child(produce: Callable[[], Iterable[object]], sender: Connection) -> N
 
 def _confine() -> None:
     os.setpgid(0, 0)
+    os.nice(10)
     die_with_parent()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":

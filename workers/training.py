@@ -67,6 +67,7 @@ def _cause(status: int) -> str:
 
 def _main(job_id: int, token: str) -> int:
     shutdown.die_with_parent()
+    os.nice(5)
     configure_logs()
     with suppress(OSError):
         # When memory runs out, let the kernel choose this process and not the database.

@@ -52,13 +52,13 @@ class RunningJob:
 
 
 def run(service: Service, job: Job, watcher: Progress = no_progress) -> None:
-    """Store the job's result or its refusal. An outage is raised, and leaves the job open."""
+    """Store the job's result or its refusal. An outage is raised, for the job to be tried again."""
     try:
         handler = importlib.import_module(f"shared.jobs.{job.kind}")
         result = handler.run(RunningJob(service, job, watcher))
-    except UnavailableError:
-        raise
-    except (TemosError, MemoryError) as error:
+    except (TemosError, MemoryError, OSError) as error:
+        if isinstance(error, UnavailableError | OSError) and job.attempts < jobs.MAX_ATTEMPTS:
+            raise UnavailableError(str(error)) from error
         cause = "it ran out of memory" if isinstance(error, MemoryError) else str(error)
         with service.database.write() as session:
             jobs.fail(session, job, cause)

@@ -9,6 +9,7 @@ from shared.service import Service
 from shared.store import batches, documents
 from shared.store.tables import all_tables
 from tests.conftest import on_both_databases
+from workers.inline import work_off
 
 FILES = {"ąžuolas.txt": "Quotas for cod in the Baltic", "empty.txt": "", "page.html": "<p>Milk</p>"}
 
@@ -38,6 +39,7 @@ def test_a_backup_moves_everything_to_postgresql(
     assert cli("index", "demo", samples_path).stdout == before
     assert cli("add", "demo", samples_path).exit_code == 0
     assert cli("add", "second", corpus_path).exit_code == 0
+    work_off(moved)
     assert len(list(documents.batch_results(moved.database, waiting.id))) == 3
 
     assert "--replace" in cli("restore", tmp_path / "all.backup").stderr
