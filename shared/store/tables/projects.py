@@ -26,6 +26,7 @@ class Project(Base):
     webhook_url: Mapped[str | None]
     webhook_secret: Mapped[str | None]
     stop_words: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    word_forms: Mapped[dict[str, Any]] = mapped_column(default=dict)
     section_phrases: Mapped[dict[str, Any]] = mapped_column(default=dict)
     thesaurus_blob: Mapped[str | None]
     thesaurus_file: Mapped[str | None]
