@@ -50,6 +50,7 @@ def upgrade() -> None:
         sa.Column("webhook_url", sa.Text(), nullable=True),
         sa.Column("webhook_secret", sa.Text(), nullable=True),
         sa.Column("stop_words", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("word_forms", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("section_phrases", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("thesaurus_blob", sa.Text(), nullable=True),
         sa.Column("thesaurus_file", sa.Text(), nullable=True),
