@@ -45,19 +45,20 @@ class Feeder:
         while True:
             with self._index.locked():
                 state = self._trusted_state()
-                behind = state.revision < self._project.revision
+                behind = state.is_behind(self._project)
                 if not behind and not (rewrite and _needs_rewrite(state, self._project)):
                     if state.vocabulary_due is not None:
                         self._make_vocabulary(state)
                     return
-                self._write(state, _COMMAND_SECONDS, rewrite=rewrite)
-            progress("updating the search index", state.revision / (self._project.revision or 1))
+                self._write(state, _COMMAND_SECONDS, rewrite=rewrite or not state.built)
+            held = self._index.snapshot().searcher.num_docs
+            with self._database.read() as session:
+                total = collection.size(session, self._project.id)
+            progress("updating the search index", held / max(total, 1))
 
     def advance(self, seconds: float) -> bool:
         """Work for about that long, on changes before a rewrite. False if there was no work."""
         state = self._index.state()
-        if self._project.revision == 0 and not state.stamp:
-            return False
         if (
             not _needs_writing(state, self._project)
             and not _needs_vocabulary(state)
@@ -75,19 +76,26 @@ class Feeder:
     def _trusted_state(self) -> State:
         """The saved state, unless the index is damaged or the log is not the one it was fed."""
         state = self._index.state()
-        if state.stamp and self._fits_log(state) and self._opens():
+        if (
+            state.stamp
+            and self._fingerprint_at(state.revision) == state.fingerprint
+            and self._opens(afresh=_needs_writing(state, self._project))
+        ):
             return state
         self._index.clear()
-        return State(thesaurus=self._project.thesaurus_blob)
+        # Writing each document once, and following the log from here, beats replaying all of it.
+        state = State(self._project.revision, thesaurus=self._project.thesaurus_blob)
+        state.fingerprint, state.rewriting_after = self._fingerprint_at(state.revision), 0
+        return state
 
-    def _fits_log(self, state: State) -> bool:
+    def _fingerprint_at(self, revision: int) -> int:
         with self._database.read() as session:
-            last = changes.since(session, self._project.id, state.revision - 1, 1)
-        return not state.revision or (bool(last) and _fingerprint(last[0]) == state.fingerprint)
+            last = changes.since(session, self._project.id, revision - 1, 1) if revision else []
+        return _fingerprint(last[0]) if last else 0
 
-    def _opens(self) -> bool:
+    def _opens(self, *, afresh: bool = False) -> bool:
         try:
-            self._index.snapshot()
+            self._index.snapshot(afresh=afresh)
         except (OSError, ValueError, EOFError):
             return False
         return True
@@ -138,6 +146,7 @@ class Feeder:
             items = collection.page(session, self._project.id, state.rewriting_after)
         self._replace(writer, [item.document_id for item in items], items)
         state.rewriting_after = items[-1].document_id if items else None
+        state.built |= not items
         return True
 
     def _replace(self, writer: tantivy.IndexWriter, old: list[int], new: Sequence[Item]) -> None:
@@ -167,7 +176,7 @@ class Feeder:
 
 
 def _needs_writing(state: State, project: Project) -> bool:
-    return state.revision != project.revision or _needs_rewrite(state, project)
+    return not state.built or state.revision != project.revision or _needs_rewrite(state, project)
 
 
 def _needs_rewrite(state: State, project: Project) -> bool:

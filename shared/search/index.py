@@ -57,11 +57,16 @@ class State:
     rewriting_after: int | None = None
     """The last document that the present rewrite has reached."""
     rewrite_wanted: bool = False
+    built: bool = False
+    """Whether the first rewrite, which fills a new index, has ended."""
     vocabulary: str | None = None
     vocabulary_due: float | None = None
     """When to make the vocabulary again, if documents have changed since it was made."""
     vocabulary_rest_until: float = 0.0
     stamp: str = ""
+
+    def is_behind(self, project: Project) -> bool:
+        return not self.built or self.revision < project.revision
 
 
 class Snapshot:
@@ -102,7 +107,9 @@ class SearchIndex:
     def state(self) -> State:
         return _state(self._saved())
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, *, afresh: bool = False) -> Snapshot:
+        if afresh:
+            return Snapshot(self.folder, self.state())
         try:
             return _snapshots(self.folder).of(self._saved())
         except FileNotFoundError:

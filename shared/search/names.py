@@ -1,6 +1,7 @@
 """The descriptors that a query names, and the thesaurus's words as a spelling dictionary."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -27,10 +28,12 @@ class Names:
                 known, uri = self._uris.get(key, ()), thesaurus.uris[position]
                 self._uris[key] = known if uri in known else (*known, uri)
         self._uris.pop("", None)
-        self._by_length: dict[int, list[str]] = {}
+        # One edit leaves the first letter or the last as it is.
+        self._by_end: dict[tuple[int, int, str], list[str]] = defaultdict(list)
         for key in self._uris:
-            self._by_length.setdefault(len(key), []).append(key)
-        self.dictionary = frozenset(" ".join(self._uris).split())
+            self._by_end[len(key), 0, key[0]].append(key)
+            self._by_end[len(key), -1, key[-1]].append(key)
+        self.words = frozenset(" ".join(self._uris).split())
 
     def domain(self, typed: str) -> str | None:
         """The domain with that notation or label, with or without its number."""
@@ -55,7 +58,8 @@ class Names:
         [key] = _keys([text])
         if key in self._uris or len(key) < _SHORTEST_INEXACT or any(map(str.isdigit, key)):
             return list(self._uris.get(key, ()))
-        nearby = [it for more in (0, -1, 1) for it in self._by_length.get(len(key) + more, ())]
+        ends = [(len(key) + more, end, key[end]) for more in (-1, 0, 1) for end in (0, -1)]
+        nearby = [name for end in ends for name in self._by_end.get(end, ())]
         close = process.extract(key, nearby, scorer=OSA.distance, score_cutoff=1, limit=None)
         names = [
             name

@@ -20,7 +20,7 @@ POOL = 200
 """How many matches are ranked by the runs. The others follow in tantivy's order."""
 
 RUNS: Mapping[Method, Mapping[str, float]] = {
-    Method.FUSION: {"4-grams": 0.7, "stems": 0.2, "first": 0.1, "title": 0.1},
+    Method.FUSION: {"4-grams": 0.7, "stems": 0.15, "first": 0.15, "title": 0.1, "pairs": 0.1},
     Method.KAMPS: {"4-grams": 0.5, "split": 0.5},
     Method.GRAMS: {"4-grams": 1.0},
     Method.SPLIT: {"split": 1.0},
@@ -111,8 +111,9 @@ class Pool:
         return np.array([self._snapshot.searcher.doc_freq("words", it) for it in words], np.float64)
 
     def _word_run(self, terms: Sequence[Term]) -> Floats:
-        counts = self._word_counts([[term.word] for term in terms])
-        frequencies = self._word_frequencies([term.word for term in terms])
+        words = [term.correction or term.word for term in terms]
+        counts = self._word_counts([[word] for word in words])
+        frequencies = self._word_frequencies(words)
         return self._score(counts, _weights(terms), frequencies)
 
     def _stem_run(self, terms: Sequence[Term], counts: Floats) -> Floats:
@@ -136,9 +137,11 @@ class Pool:
 
     def _gram_run(self, terms: Sequence[Term]) -> Floats:
         terms = [term for term in terms if not term.is_mostly_stop_word] or terms
-        keys, owners = grams_of([term.word for term in terms], 4)
+        keys, owners = grams_of(
+            [word for term in terms for word in (term.word, term.correction or term.word)], 4
+        )
         grams, places = np.unique(keys, return_inverse=True)
-        query = np.bincount(places, _weights(terms)[owners]).astype(np.float64)
+        query = np.bincount(places, _weights(terms)[owners // 2] / 2).astype(np.float64)
         counts = self._table(*occurrences(self._layout, grams), len(grams))
         frequencies = self._snapshot.vocabulary.gram_frequencies(grams)
         # The vocabulary has no stop words, and may not have the newest documents yet.

@@ -31,7 +31,7 @@ class Retrieval:
         self._conditions = visible + queries.chosen(request.filters)
         self._phrases = phrase_queries(snapshot, parsed.phrases)
         self._excluded = phrase_queries(snapshot, parsed.excluded)
-        self._expander = expander = Expander(snapshot, visible, names.dictionary)
+        self._expander = expander = Expander(snapshot, visible, names.words)
         self._split = cache(expander.parts)
         whole_words = request.method in {Method.WORDS, Method.STEMS}
         self.terms = expander.terms(parsed.text, variants=not whole_words, parts=not whole_words)

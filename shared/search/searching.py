@@ -40,10 +40,10 @@ class Search:
     def __init__(self, service: Service, project: Project) -> None:
         self._service, self._project = service, project
         self._thesaurus = service.thesaurus(project) if project.thesaurus_blob else None
-        index = SearchIndex(service, project)
+        self._index = SearchIndex(service, project)
         if not follower.is_running(service.settings.home):
             catch_up(service, project)
-        self._snapshot = index.snapshot()
+        self._snapshot = self._index.snapshot()
 
     def results(self, request: Request, window: Window, language: str | None = None) -> Results:
         """One page of hits, with snippets and facets. Labels are in `language`."""
@@ -75,14 +75,20 @@ class Search:
             },
             corrections=retrieval.corrections,
             descriptors=self._named(retrieval.descriptors, language),
-            up_to_date=self._snapshot.state.revision >= self._project.revision,
+            up_to_date=not self._snapshot.state.is_behind(self._project),
         )
 
     def ranked(self, request: Request, depth: int) -> list[Ranked]:
         return self._retrieval(self._resolved(request)).ranked(depth)
 
     def document_ids(self, request: Request) -> list[int]:
-        """The stored ids of all that a request matches, oldest first. Some may be deleted."""
+        """The stored ids of all that a request matches, oldest first. Some may be deleted.
+
+        An export must be whole, so this waits for the index.
+        """
+        if self._snapshot.state.is_behind(self._project):
+            catch_up(self._service, self._project)
+            self._snapshot = self._index.snapshot()
         return self._retrieval(self._resolved(request)).document_ids()[::-1]
 
     def with_descriptor(

@@ -1,7 +1,7 @@
 """The canonical form of a word that was typed without diacritics or with errors."""
 
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -20,6 +20,23 @@ _SOUND_OF = {letter: sound for sound in _SOUNDS for letter in sound}
 _UNSOUNDED = f"[^{''.join(_SOUNDS)}\n]*+"
 
 
+class Dictionary:
+    """The words that are spelt right: the thesaurus's, and those of some languages."""
+
+    def __init__(self, folded_terms: Container[str], languages: Iterable[str]) -> None:
+        self._folded_terms = folded_terms
+        self._languages = tuple(languages)
+
+    def __contains__(self, word: str) -> bool:
+        if fold([word])[0] in self._folded_terms:
+            return True
+        from simplemma import is_known
+        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+        languages = (it for it in self._languages if it in SUPPORTED_LANGUAGES)
+        return any(is_known(word, language, low_memory=True) for language in languages)
+
+
 def with_diacritics(word: str, vocabulary: Vocabulary, seen: Callable[[str], bool]) -> str | None:
     """The most frequent word that differs only in its diacritics and that passes `seen`."""
     [folded] = fold([word])
@@ -30,7 +47,7 @@ def with_diacritics(word: str, vocabulary: Vocabulary, seen: Callable[[str], boo
 
 
 def corrected(
-    word: str, vocabulary: Vocabulary, dictionary: Container[str], seen: Callable[[str], bool]
+    word: str, vocabulary: Vocabulary, dictionary: Dictionary, seen: Callable[[str], bool]
 ) -> str | None:
     """The nearest candidate that passes `seen`; among equals, one in the dictionary or frequent."""
     [folded] = fold([word])
@@ -38,32 +55,34 @@ def corrected(
         return None
 
     def preference(number: int) -> tuple[int, bool, int]:
-        candidate = vocabulary.folded(number)
-        known = candidate in dictionary
-        return OSA.distance(folded, candidate), not known, -int(vocabulary.frequencies[number])
+        distance = OSA.distance(folded, vocabulary.folded(number))
+        known = vocabulary.word(number) in dictionary
+        return distance, not known, -int(vocabulary.frequencies[number])
 
     edits = 1 if len(folded) < 8 else 2
-    first, lines = vocabulary.of_lengths(len(folded) - edits, len(folded) + edits)
-    nearby = lines.split("\n")
     candidates = {
-        *(first + line for line in _by_edits(folded, nearby, edits)),
-        *(first + line for line in _by_sound(folded, lines, edits + 1)),
+        *_by_edits(folded, vocabulary, edits),
+        *_by_sound(folded, vocabulary, edits + 1),
         *_by_trigrams(folded, vocabulary),
     }
+    if not candidates or word in dictionary:
+        return None
     return next(filter(seen, map(vocabulary.word, sorted(candidates, key=preference))), None)
 
 
-def _by_edits(word: str, words: list[str], edits: int) -> list[int]:
+def _by_edits(word: str, vocabulary: Vocabulary, edits: int) -> list[int]:
     """Levenshtein's distance, with two swapped letters as one edit."""
-    distances = process.cdist([word], words, scorer=OSA.distance, score_cutoff=edits)[0]
-    return np.flatnonzero(distances <= edits).tolist()
+    first, lines = vocabulary.of_lengths(len(word) - edits, len(word) + edits)
+    distances = process.cdist([word], lines.split("\n"), scorer=OSA.distance, score_cutoff=edits)[0]
+    return (first + np.flatnonzero(distances <= edits)).tolist()
 
 
-def _by_sound(word: str, lines: str, edits: int) -> Iterator[int]:
+def _by_sound(word: str, vocabulary: Vocabulary, edits: int) -> Iterator[int]:
     """Words with its Soundex code, taken to its full length, as four places match too much."""
     sounds = [sound for sound, _ in groupby(filter(None, map(_SOUND_OF.get, word[1:])))]
     rest = "".join(f"(?:[{sound}]{_UNSOUNDED})++" for sound in sounds)
-    lines, line, counted = f"\n{lines}", 0, 0
+    line, lines = vocabulary.of_lengths(len(word) - edits, len(word) + edits)
+    lines, counted = f"\n{lines}", 0
     for match in re.finditer(f"\n{re.escape(word[0])}{_UNSOUNDED}{rest}(?=\n)", lines):
         line += lines.count("\n", counted, match.start())
         counted = match.start()

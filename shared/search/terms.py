@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+from rapidfuzz.distance import OSA
 from tantivy import Query
 
 from shared.language.compounds import LINKING_LETTERS, CompoundSplitter
@@ -16,8 +17,11 @@ MAX_TERMS = 64
 MAX_CORRECTIONS = 4
 RARE = 30
 """A word that fewer documents have also finds the words that are only like it."""
-MAX_VARIANTS = 40
-LIKENESS = 0.4
+SCARCE = 0.001
+"""The share of the documents below which a loose likeness is enough."""
+MAX_VARIANTS = 80
+LIKENESS = 0.45
+LOOSE_LIKENESS = 0.25
 ROOT = 4
 """Letters with which a word must start, for another to count as its variant."""
 
@@ -33,6 +37,8 @@ class Term:
     variants: dict[str, tuple[float, int]] = field(default_factory=dict)
     """Other words that match it, with their likeness and their number of documents."""
     parts: list["Term"] = field(default_factory=list)
+    correction: str | None = None
+    """It stands beside the word, which may be right although no document has it."""
 
     @property
     def frequency(self) -> int:
@@ -47,12 +53,13 @@ class Expander:
     """Makes the terms of one query. It corrects words by what its user may see, and no more."""
 
     def __init__(
-        self, snapshot: Snapshot, visible: Sequence[Query], dictionary: Container[str]
+        self, snapshot: Snapshot, visible: Sequence[Query], term_words: Container[str]
     ) -> None:
         self._snapshot = snapshot
         self._vocabulary = snapshot.vocabulary
         self._visible = visible
-        self._dictionary = dictionary
+        main = [it for it, count in snapshot.languages.items() if count > snapshot.documents / 4]
+        self._dictionary = spelling.Dictionary(term_words, main)
         self._compounding = [it for it in snapshot.languages if it in LINKING_LETTERS]
         self._corrections_left = MAX_CORRECTIONS
         self.corrections: dict[str, str] = {}
@@ -87,12 +94,12 @@ class Expander:
             self.all_known &= found > 0
             if parts:
                 term.parts = self.parts(term.word)
+            if variants:
+                self._add_variants(term, found)
+                for part in term.parts:
+                    self._add_variants(part, self._seen_by(part))
             if not found and not term.parts:
                 self._correct(term)
-            if variants:
-                self._add_variants(term, rare=found < RARE)
-                for part in term.parts:
-                    self._add_variants(part, rare=self._seen_by(part) < RARE)
         return terms
 
     def parts(self, word: str) -> list[Term]:
@@ -121,32 +128,36 @@ class Expander:
             return
         word = spelling.with_diacritics(term.word, self._vocabulary, self._seen)
         if word and word != term.word:
-            self._add_form(term, word, replace=not typed_here)
+            self._add_stems(term, word)
+            term.word = term.word if typed_here else word
 
     def _correct(self, term: Term) -> None:
-        if not self._corrections_left or fold([term.word])[0] in self._dictionary:
+        if not self._corrections_left:
             return
         self._corrections_left -= 1
-        if word := spelling.corrected(term.word, self._vocabulary, self._dictionary, self._seen):
-            self.corrections[term.word] = word
-            self._add_form(term, word, replace=True)
+        word = spelling.corrected(term.word, self._vocabulary, self._dictionary, self._seen)
+        if word is None:
+            return
+        # Where kindred words will be found anyway, only a slip of one letter is likelier.
+        if OSA.distance(*fold([word, term.word])) <= 1 or not any(map(self._seen, term.variants)):
+            self.corrections[term.word] = term.correction = word
+            self._add_stems(term, word)
 
-    def _add_form(self, term: Term, word: str, *, replace: bool) -> None:
+    def _add_stems(self, term: Term, word: str) -> None:
         for form in self.plain(word):
             term.stems |= form.stems
-        if replace:
-            term.word = word
 
-    def _add_variants(self, term: Term, *, rare: bool) -> None:
+    def _add_variants(self, term: Term, found: int) -> None:
         """A common word finds only its compounds; a rare one, all that share its root."""
+        rare, scarce = found < RARE, found <= SCARCE * self._snapshot.documents
         if len(term.word) < ROOT or not term.word.isalpha() or not (rare or self._compounding):
             return
         numbers, likeness = self._vocabulary.sharing_4grams(term.word)
-        close = likeness >= LIKENESS
+        close = likeness >= (LOOSE_LIKENESS if rare and scarce else LIKENESS)
         numbers, likeness = numbers[close], likeness[close]
         frequencies = self._vocabulary.frequencies[numbers]
         [folded] = fold([term.word])
-        for place in np.lexsort((-frequencies, -likeness))[: 10 * MAX_VARIANTS].tolist():
+        for place in np.lexsort((-frequencies, -likeness))[: 5 * MAX_VARIANTS].tolist():
             other = self._vocabulary.folded(numbers[place])
             if _share_root(folded, other) if rare else self._is_compound_of(term, other):
                 variant = self._vocabulary.word(numbers[place])

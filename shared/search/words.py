@@ -7,9 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.language.analyzer import STOP, Analyzer
+from shared.language.analyzer import STOP, Analyzer, term_hash
 from shared.language.spelling import without_accents
 from shared.language.stop_words import general_stop_words
+
+_MOST_KNOWN = 100_000
+_known_forms: dict[int, tuple[str, str]] = {}
+"""Words met before, with their stems: making those strings is most of the cost of a snippet."""
 
 
 class Words(NamedTuple):
@@ -27,9 +31,16 @@ class Words(NamedTuple):
 
 def analyze(texts: Sequence[str], language: str) -> Words:
     tokens = Analyzer(language).analyze(texts)
-    # A few ligatures are spelt out with spaces, which would cut a term in two.
-    words = ["_".join(word.split()) or "_" for word in tokens.words]
-    stems = _stems(tokens.terms, language)
+    keys = (tokens.word_keys ^ np.uint64(term_hash(language))).tolist()
+    forms = list(map(_known_forms.get, keys))
+    if new := [id_ for id_, form in enumerate(forms) if form is None]:
+        if len(_known_forms) > _MOST_KNOWN:
+            _known_forms.clear()
+        spelt = tokens.words_of(np.array(new))
+        for id_, word, stem in zip(new, spelt, _stems(spelt, language), strict=True):
+            # A few ligatures are spelt out with spaces, which would cut a term in two.
+            forms[id_] = _known_forms[keys[id_]] = word.replace(" ", "_") or "_", stem
+    words, stems = [it[0] for it in forms if it], [it[1] for it in forms if it]
     stop = tokens.flags[tokens.first_tokens] & STOP != 0
     return Words(words, stems, stop, tokens.word_ids, tokens.starts, tokens.ends, tokens.bounds)
 
@@ -38,10 +49,11 @@ def stem_of(word: str, language: str) -> str:
     """Of one normalized word. A stop word has none."""
     if word in general_stop_words(language):
         return ""
-    return _stems(Analyzer(language).terms([word]), language)[0]
+    return _stems([word], language)[0]
 
 
-def _stems(terms: Sequence[str], language: str) -> list[str]:
+def _stems(words: Sequence[str], language: str) -> list[str]:
+    terms = Analyzer(language).terms(words)
     return [f"{language}:{stem}".replace(" ", "_") for stem in fold(terms)]
 
 

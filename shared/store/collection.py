@@ -1,6 +1,7 @@
 """A project's collection as search and the analyses see it: the stored documents that have text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Row, Select, func, null, select
@@ -75,12 +76,12 @@ def names(session: Session, document_ids: Iterable[int]) -> dict[int, str]:
     query = select(StoredDocument.id, StoredDocument.name).where(
         StoredDocument.id.in_(document_ids)
     )
-    return dict(session.connection().execute(query).tuples().all())
+    return dict(session.connection().execute(query).all())
 
 
 def batch_names(session: Session, batch_ids: Iterable[str]) -> dict[str, str]:
     query = select(Batch.id, Batch.name).where(Batch.id.in_(batch_ids))
-    return dict(session.connection().execute(query).tuples().all())
+    return dict(session.connection().execute(query).all())
 
 
 def still_stored(session: Session, document_ids: Iterable[int]) -> Sequence[int]:
@@ -92,9 +93,7 @@ def still_stored(session: Session, document_ids: Iterable[int]) -> Sequence[int]
 def set_entities(session: Session, project_id: int, found: Mapping[int, list[str]]) -> None:
     """Give a page of documents their entities, and so refresh the search facet."""
     entities = select(DocumentEntities.document_id, DocumentEntities.entities)
-    before = dict(
-        session.execute(entities.where(DocumentEntities.document_id.in_(found))).tuples().all()
-    )
+    before = dict(session.execute(entities.where(DocumentEntities.document_id.in_(found))).all())
     changed = [id_ for id_ in still_stored(session, found) if before.get(id_, []) != found[id_]]
     if not changed:
         return
@@ -107,6 +106,7 @@ def set_entities(session: Session, project_id: int, found: Mapping[int, list[str
     changes.record(session, project_id, changed)
 
 
+@cache
 def _select(text: bool) -> Select[*tuple[Any, ...]]:
     stored = StoredDocument
     return (

@@ -1,0 +1,126 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import orjson
+import tantivy
+from sqlalchemy import update
+
+from benchmarks import stored
+from shared.documents import Document
+from shared.search.feeding import Feeder
+from shared.search.index import SearchIndex
+from shared.search.request import Facet
+from shared.search.searching import catch_up
+from shared.store import batches, changes, projects
+from shared.store.tables.base import now
+from shared.store.tables.batches import Change, StoredDocument
+from shared.store.tables.reviews import Review
+from tests.conftest import on_both_databases
+
+
+def on_disk(library, word):
+    """In any segment, deleted documents included, or in any file as it stands."""
+    folder = SearchIndex(library.service, library.project).folder
+    in_segments = tantivy.Index.open(str(folder / "tantivy")).searcher().doc_freq("words", word)
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    listed = orjson.loads((folder / "tantivy" / "meta.json").read_bytes())["segments"]
+    assert len(listed) == sum(path.suffix == ".store" for path in files)
+    return bool(in_segments) or any(word.encode() in path.read_bytes() for path in files)
+
+
+@on_both_databases
+def test_new_documents_appear_and_deleted_ones_leave_the_disk(library):
+    batch = library.add(Document("secret", "Quixzelbrand cod"))
+    assert library.ids("quixzelbrand") == ["secret"]
+    assert on_disk(library, "quixzelbrand")
+    with library.service.database.write() as session:
+        batches.remove(session, batch, with_corpus=False)
+    assert library.ids("quixzelbrand") == library.ids("quixzelbrant") == []
+    assert library.ids("cod") == ["cod"]
+    assert not on_disk(library, "quixzelbrand")
+
+
+def test_a_finished_review_replaces_the_descriptors(library):
+    [hit] = library.results("cod").hits
+    with library.service.database.write() as session:
+        place = {"project_id": library.project.id, "batch_id": hit.batch, "language": "en"}
+        state = {"version": 1, "finished": True, "saved_at": now(), "finished_at": now()}
+        review = {"document_id": hit.document_id, "author": "ona", "descriptors": ["x:bank"]}
+        session.add(Review(**place, **state, **review))
+        changes.record(session, library.project.id, [hit.document_id])
+    assert library.ids(filters={Facet.DESCRIPTOR: ["x:quota"]}) == ["menkė"]
+    assert library.ids(filters={Facet.DESCRIPTOR: ["x:bank"]}) == ["loans", "cod"]
+
+
+def test_a_new_thesaurus_rewrites_the_facets(library):
+    from shared.thesaurus import Concept, Thesaurus
+
+    assert len(library.ids(filters={Facet.DESCRIPTOR: ["x:fisheries"]})) == 3
+    moved = Thesaurus.build([Concept("x:bank"), Concept("x:quota", broader=["x:bank"])])
+    blob = stored.new_project(library.service, "other", thesaurus=moved).thesaurus_blob
+    with library.service.database.write() as session:
+        projects.get(session, "acts").thesaurus_blob = blob
+    assert library.ids(filters={Facet.DESCRIPTOR: ["x:bank"]}) == ["loans", "menkė", "cod"]
+
+
+def test_an_index_of_another_history_or_a_damaged_one_is_made_again(library):
+    assert library.ids("cod") == ["cod"]
+    with library.service.database.write() as session:
+        session.execute(update(StoredDocument).filter_by(name="loans").values(text="Herring"))
+        session.execute(update(Change).values(document_ids=[4]))
+    assert library.ids("herring") == ["loans"]
+    folder = SearchIndex(library.service, library.project).folder
+    for damaged in (folder / "state.json", folder / "tantivy" / "meta.json"):
+        library.add(Document(damaged.name, "herring"))
+        damaged.write_bytes(b"")
+        assert damaged.name in library.ids("herring")
+    assert library.results().total == 9
+
+
+def test_changes_go_before_a_rewrite_and_a_crash_repeats_nothing(empty):
+    empty.add(*(Document(str(number), "old") for number in range(1100)))
+    index = SearchIndex(empty.service, empty.project)
+
+    def one_step():
+        return Feeder(empty.service, stored.reread(empty.service, "acts")).advance(0)
+
+    assert one_step()
+    before = index.state()
+    empty.add(Document("late", "new"))
+    assert one_step()
+    assert index.snapshot().searcher.doc_freq("words", "new") == 1
+    assert not index.state().built
+    index.save(before)
+    assert empty.results().total == 1101
+    assert not one_step()
+
+
+def test_writers_take_turns(library):
+    def add_and_catch_up(number):
+        library.add(Document(f"extra-{number}", "herring"))
+        catch_up(library.service, stored.reread(library.service, "acts"))
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(add_and_catch_up, range(8)))
+    assert library.results("herring").total == 8
+
+
+def test_a_running_service_follows_the_log_and_drops_deleted_projects(installation, empty, home):
+    def until(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def found():
+        return installation.call("GET", "/api/v1/projects/acts/search?q=narwhal").json()["total"]
+
+    installation.up()
+    batch = installation.upload("acts", [("whale.txt", b"The narwhal lives in the Arctic.")])
+    until(lambda: found() == 1)
+    assert "whale.txt" in installation.run("search", "acts", "narwhal")
+    installation.call("DELETE", f"/api/v1/batches/{batch}")
+    until(lambda: found() == 0)
+    with empty.service.database.write() as session:
+        projects.remove(session, projects.get(session, "acts"))
+    until(lambda: not list((home / "search").iterdir()))

@@ -1,0 +1,85 @@
+import orjson
+import pytest
+
+from shared.documents import Document
+from shared.errors import InputError
+from shared.search.query_files import read_queries
+
+
+def test_add_then_search_as_a_script_would(cli, tmp_path):
+    corpus, queries = tmp_path / "corpus.jsonl", tmp_path / "queries.jsonl"
+    corpus.write_text(
+        '{"_id": "d 1", "title": "Cod", "text": "The vessels land cod in the port."}\n'
+        '{"_id": "d2", "title": "", "text": "The port gets a new crane."}\n'
+    )
+    queries.write_text('{"_id": "q1", "text": "cod port"}\n{"_id": "q2", "text": "whale"}\n')
+    assert cli("add", "new", corpus).exit_code == 0
+    run = cli("search", "new", "--queries", queries, "--format", "trec").stdout
+    lines = [line.split() for line in run.splitlines()]
+    assert [line[:4] for line in lines] == [["q1", "Q0", "d_1", "1"], ["q1", "Q0", "d2", "2"]]
+    assert float(lines[0][4]) > float(lines[1][4])
+    assert cli("search", "new", "crane").stdout == "d2\n    The port gets a new crane.\n"
+    assert orjson.loads(cli("search", "new", "crane", "--format", "jsonl").stdout)["id"] == "d2"
+    assert "language\t2\ten\n" in cli("search", "new", "--facets", "--rebuild").stdout
+    assert cli("search", "new").exit_code == cli("search", "other", "cod").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("plain.txt", "žvejybos kvota, menkės\r\n\r\ntax\r\n".encode("utf-8-sig")),
+        ("topics.tsv", "1\tžvejybos kvota, menkės\n2\ttax\n".encode("utf-16")),
+        ("sheet.csv", "Queries\nQuery;ID\nžvejybos kvota, menkės;1\n;\ntax;2\n".encode()),
+        (
+            "beir.jsonl",
+            '{"_id":1,"text":"žvejybos kvota, menkės"}\n{"_id":2,"text":"tax"}'.encode(),
+        ),
+    ],
+)
+def test_query_files(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert read_queries(tmp_path / name) == {"1": "žvejybos kvota, menkės", "2": "tax"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("1\ta\n1\tb\n", "two queries have the id '1'"), ("id,query\n1,\n", "line 2: no text")],
+)
+def test_bad_query_files(tmp_path, content, cause):
+    (tmp_path / "queries.csv").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read_queries(tmp_path / "queries.csv")
+
+
+def test_the_api_confines_an_uploader(library, client, client_as):
+    uploader = client_as("uploader", "acts")
+    library.add(Document("mine", "Vessels <b>sail</b>"), owner_id=uploader.account.id)
+    address = "/api/v1/projects/acts/search?q=vessel"
+    [hit] = uploader.get(address).json["hits"]
+    assert (hit["id"], hit["snippet"]) == ("mine", "Vessels <b>sail</b>")
+    assert hit["passages"][0] == {"text": "Vessels", "marked": True}
+    page = uploader.get(address.removeprefix("/api/v1")).text
+    assert "<mark>Vessels</mark> &lt;b&gt;sail" in page
+    assert "Baltic" not in page
+    found = client.get(f"{address}&year=2020&descriptor=x:quota&label_language=lt").json
+    assert [hit["id"] for hit in found["hits"]] == ["cod"]
+    assert found["facets"]["descriptor"][0] == {
+        "value": "x:quota",
+        "label": "žvejybos kvota",
+        "documents": 1,
+        "chosen": True,
+    }
+
+
+def test_searching_and_narrowing_in_a_browser(library, page, accessible):
+    page.goto("/projects/acts/search")
+    page.get_by_role("searchbox").fill("vesels")
+    page.keyboard.press("Enter")
+    page.get_by_text("so the search was for “vessels”").wait_for()
+    accessible(page)
+    page.get_by_label("Filters").get_by_role("link", name="catch quota").click()
+    page.get_by_text("1 document", exact=True).wait_for()
+    page.get_by_role("link", name="Remove this filter").click()
+    page.get_by_text("2 documents", exact=True).wait_for()
+    page.get_by_role("link", name="Cod in 2020").click()
+    page.get_by_role("heading", name="Cod in 2020", level=1).wait_for()

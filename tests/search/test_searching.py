@@ -1,0 +1,186 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from shared.documents import Document
+from shared.errors import InputError
+from shared.search.request import Facet, Method, Request, Weighting
+from shared.store import collection
+from shared.store.paging import Window
+from tests.conftest import on_both_databases
+
+
+def counts(results, facet):
+    return {count.label: count.documents for count in results.facets[facet]}
+
+
+@on_both_databases
+def test_a_word_finds_its_inflections_and_marks_them(library):
+    results = library.results("vessel")
+    assert {hit.id for hit in results.hits} == {"cod", "ports"}
+    assert [it.text for hit in results.hits for it in hit.snippet if it.marked] in (
+        ["Vessels", "vessels"],
+        ["vessels", "Vessels"],
+    )
+    assert results.total == 2
+    assert counts(results, Facet.DESCRIPTOR) == {"fisheries": 2, "catch quota": 1}
+    assert counts(results, Facet.DOMAIN) == {"56 AGRICULTURE": 2}
+    assert counts(results, Facet.YEAR) == {"2020": 2}
+    assert counts(results, Facet.BATCH) == {"documents": 2}
+
+
+def test_query_syntax(library):
+    assert library.ids('"personal data"') == ["who"]
+    assert library.ids("„personal data“") == ["who"]
+    assert library.ids('"data personal"') == []
+    assert library.ids("vessels -cod") == ["ports"]
+    assert library.ids('vessels -"Baltic Sea"') == ["ports"]
+    assert library.ids("WHO cod") in (["who", "cod"], ["cod", "who"])
+    assert library.ids("who cod") == ["cod"]
+    assert library.ids("who") == ["who"]
+    assert library.ids("fishing") == ["ports"], "publishing only ends as it does"
+    assert library.ids("haus") == ["haus"], "an id finds its document"
+    assert library.ids("???") == []
+
+
+def test_filters(library):
+    def ids(**filters):
+        return sorted(library.ids(filters={Facet(name): it for name, it in filters.items()}))
+
+    assert ids(descriptor=["x:fisheries"]) == ["cod", "menkė", "ports"]
+    assert ids(descriptor=["Fisheries", "žvejybos kvota"]) == ["cod", "menkė"]
+    assert ids(domain=["56"]) == ids(domain=["agriculture"]) == ["cod", "menkė", "ports"]
+    assert ids(year=["2019", "2021"]) == ["loans", "menkė"]
+    assert ids(language=["LT"], batch=[library.batch]) == ["menkė"]
+    with pytest.raises(InputError, match="no descriptor 'whales'"):
+        ids(descriptor=["whales"])
+    results = library.results("cod", filters={Facet.YEAR: ["1999"]})
+    assert [(it.value, it.documents, it.chosen) for it in results.facets[Facet.YEAR]] == [
+        ("1999", 0, True)
+    ]
+
+
+@on_both_databases
+def test_entities_become_a_facet(library):
+    [hit] = library.results("cod").hits
+    with library.service.database.write() as session:
+        found = {hit.document_id: ["LOC:Baltic Sea"], 999: ["LOC:Gone"]}
+        collection.set_entities(session, library.project.id, found)
+    assert counts(library.results(), Facet.ENTITY) == {"Baltic Sea": 1}
+    assert library.ids(filters={Facet.ENTITY: ["LOC:Baltic Sea"]}) == ["cod"]
+
+
+def test_a_descriptors_name_finds_its_documents_in_every_language(library):
+    for name in (
+        "catch quota",
+        "Total allowable catch",
+        "zvejybos kvota",
+        "catch quotas",
+        "cacth quota",
+    ):
+        results = library.results(name)
+        assert {hit.id for hit in results.hits} == {"cod", "menkė"}, name
+        assert [named.uri for named in results.descriptors] == ["x:quota"]
+    assert set(library.ids("žuvininkystė")) == {"cod", "menkė", "ports"}
+    assert library.ids("election") == ["loans"], "a word of the collection is no slip for electron"
+
+
+def test_missing_diacritics_and_typing_errors(library):
+    assert library.ids("sautuvas") == library.ids("sautuvai") == library.ids("maziau") == ["menkė"]
+    for typed, meant, found in [
+        ("lonas", "loans", "loans"),
+        ("Baltik", "baltic", "cod"),
+        ("brotection", "protection", "who"),
+        ("persnl", "personal", "who"),
+    ]:
+        results = library.results(typed)
+        assert results.corrections == {typed.lower(): meant}
+        assert [hit.id for hit in results.hits] == [found]
+    assert library.ids("sand") == [], "a dictionary word is no slip for land"
+
+
+def test_the_more_frequent_of_equally_near_words_is_chosen(empty):
+    texts = ["zorbat", "zorbit", "zorbit"]
+    empty.add(*(Document(str(number), text) for number, text in enumerate(texts)))
+    assert empty.results("zorbut").corrections == {"zorbut": "zorbit"}
+
+
+def test_compounds_and_their_parts_find_each_other(library):
+    assert library.ids("Miete") == ["haus", "rent"]
+    assert library.ids("Hafenwohnung", method=Method.SPLIT)[0] == "haus"
+    assert set(library.ids("Wohnung", method=Method.SPLIT)) == {"haus", "rent"}
+    assert library.ids("Wohnung", method=Method.STEMS) == ["haus"]
+
+
+def test_an_uploader_learns_nothing_of_other_batches(library):
+    library.add(Document("mine", "Herring vessels", date="2005"), owner_id=7)
+    results = library.results("vessels", owner_id=7)
+    assert [hit.id for hit in results.hits] == ["mine"]
+    assert (results.total, counts(results, Facet.YEAR)) == (1, {"2005": 1})
+    assert not results.facets[Facet.DESCRIPTOR]
+    assert library.results("Baltik", owner_id=7).corrections == {}
+    assert library.results("hering", owner_id=7).corrections == {"hering": "herring"}
+    assert library.ids("catch quota", owner_id=7) == library.ids("cod", owner_id=7) == []
+    hidden = library.results(filters={Facet.BATCH: [library.batch]}, owner_id=7)
+    assert counts(hidden, Facet.BATCH) == {library.batch: 0}
+    assert library.search.with_descriptor("x:quota", Window(), narrower=True, owner_id=7) == (0, [])
+    assert library.search.like_descriptors({"x:quota": 1}, 9, Request(owner_id=7)) == []
+
+
+@pytest.mark.parametrize("weighting", Weighting)
+def test_every_method_ranks_the_fuller_match_first(library, weighting):
+    for method in Method:
+        assert library.ids("baltic vessels", method=method, weighting=weighting) == ["cod", "ports"]
+
+
+def test_neighbouring_words_and_titles_count(empty):
+    empty.add(
+        Document("apart", "data on ships, cars, roads and protection"),
+        Document("together", "data protection on ships, cars and roads"),
+        Document("titled", "on ships, cars and roads", "Data protection"),
+    )
+    assert empty.ids("data protection") == ["titled", "together", "apart"]
+
+
+def test_feedback_finds_documents_without_the_query_word(library):
+    assert library.ids("cod") == ["cod"]
+    assert library.ids("cod", feedback=True) == ["cod", "ports"]
+
+
+def test_pages_past_the_reranked_pool_neither_repeat_nor_skip(empty):
+    empty.add(*(Document(str(number), "tax " + "rate " * (number % 9)) for number in range(260)))
+    pages = [empty.ids("tax", window=Window(number, 100)) for number in (1, 2, 3)]
+    assert sorted(int(id_) for page in pages for id_ in page) == list(range(260))
+    scores = [score for _, score in empty.search.ranked(Request("tax"), 1000)]
+    assert scores == sorted(scores, reverse=True)
+    assert len(empty.search.document_ids(Request("tax"))) == 260
+
+
+def test_a_snippet_comes_from_deep_in_a_long_text(empty):
+    empty.add(Document("long", "Filler words. " * 9000 + "A narwhal surfaced. " + "More. " * 99))
+    snippet = empty.results("narwhals").hits[0].snippet
+    assert [it.text for it in snippet if it.marked] == ["narwhal"]
+    assert len("".join(it.text for it in snippet)) < 250
+
+
+def test_an_empty_project_and_limits(empty):
+    assert empty.results("anything").total == empty.results().total == 0
+    with pytest.raises(InputError, match="at most 2000 characters"):
+        empty.results("a" * 2001)
+    with pytest.raises(InputError, match="first 10000 hits"):
+        empty.results("a", Window(1001, 10))
+
+
+PIECES = ['"', "-", " ", "cod", "the", "Wohnungsmiete", "ﷺ", "𝔞𐐷", "3094/86", "(", "\\", "\u0301"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=6), max_size=8).map("".join),
+    st.sampled_from(Method),
+    st.booleans(),
+)
+def test_any_query_gets_an_answer(library, text, method, feedback):
+    results = library.results(text, method=method, feedback=feedback)
+    assert results.total == len(results.hits)
+    assert all(hit.score >= 0 for hit in results.hits)
