@@ -14,7 +14,7 @@ Reducer = Callable[[str], str]
 _ENDINGS = Path(__file__).parent / "data" / "endings"
 _SHORTEST_STEM = 3
 _PREFIX_LENGTH = 6
-_SNOWBALL_OF_KIN = {"hr": "sr", "bs": "sr", "sk": "cs", "nb": "no", "nn": "no"}
+_SNOWBALL_OF_KIN = {"hr": "sr", "bs": "sr", "nb": "no", "nn": "no"}
 
 
 class WordForm(StrEnum):
@@ -28,7 +28,7 @@ class WordForm(StrEnum):
 
 
 # Measured by benchmarks.word_forms; any other language gets Snowball if it can, else prefixes.
-_DEFAULTS = dict.fromkeys(("bg", "lv", "sl"), WordForm.ENDINGS)
+_DEFAULTS = dict.fromkeys(("bg", "et", "fi", "hr", "lv", "sk", "sl"), WordForm.ENDINGS)
 
 
 def default_form(language: str) -> WordForm:
