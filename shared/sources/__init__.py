@@ -1,0 +1,1 @@
+"""Downloads from the Publications Office of the European Union."""
