@@ -85,4 +85,4 @@ class Indexed:
     suggestions: list[Suggestion]
     """Best first; the assigned ones lead."""
     route: str = "corpus"
-    """How it was reached: `corpus`, `thesaurus`, `lexicon:LANGUAGE` or `corpus+lexicon:LANGUAGE`."""
+    """How it was reached: `corpus`, `thesaurus`, `lexicon:en` or `corpus+lexicon:en`."""

@@ -1,15 +1,16 @@
 """From files to a project's trained model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from shared.documents import Progress, no_progress
+from shared.documents import Document, Failure, Progress, no_progress
 from shared.errors import InputError
 from shared.formats.fields import as_language
 from shared.jobs import corpus as corpus_job
+from shared.jobs import parallel as parallel_job
 from shared.jobs import thesaurus as thesaurus_job
 from shared.language.majority import main_language
 from shared.models.settings import METHODS
@@ -42,6 +43,7 @@ def train(
     documents: Iterable[Source] | Source = (),
     *,
     thesaurus: str | PathLike[str] | None = None,
+    parallel: Iterable[Source] | Source = (),
     language: str | None = None,
     method: str | None = None,
     encoding: str | None = None,
@@ -77,11 +79,24 @@ def train(
             service, stored, read(*sources, encoding=encoding), language, progress
         )
         training = replace(training, **added)
+    if texts := listed(parallel):
+        added = parallel_job.add(service, stored, _parallel(texts, encoding), None, progress)
+        training.failed += added["failed"]
+        training.warnings += added["warnings"]
     job = service.submit_job(stored, "train", {"activate": True} if activate else {})
     result = finished_job(service, job.id, progress)
     with service.database.read() as session:
         model = models.get(session, stored.id, result["model"])
     return replace(training, model=model.name, report=model.report, held_back=result["held_back"])
+
+
+def _parallel(sources: list[Source], encoding: str | None) -> Iterator[Document | Failure]:
+    for source in sources:
+        if isinstance(source, Document | Failure) or not parallel_job.is_memory(str(source)):
+            yield from read(source, encoding=encoding)
+        else:
+            with existing(source).open("rb") as stream:
+                yield from parallel_job.read_texts(str(source), stream, encoding)
 
 
 def _project(service: Service, name: str, language: str | None, method: str | None) -> Project:

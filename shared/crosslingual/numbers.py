@@ -3,20 +3,63 @@
 import math
 import re
 from collections import Counter
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from shared.compiled import kernel
+from shared.models.sparse import Bounds, Floats
 
 # Runs of digits, so that 1,250.5 and 1 250,5 are alike. Leading zeros come and go in dates.
 NUMBER = re.compile(r"[1-9][0-9]{0,17}")
 
-Numbers = dict[str, float]
+BY_DIGITS = 0.3, 1.0, 3.0
+PER_REPETITION = 0.3
+OPENING = 6
+"""The first numbers, such as an act's own number and date, count double."""
+OMISSION = 0.3
+"""One side may simply have more, such as months in figures. Numbers that differ are worse."""
 
 
-def numbers_of(text: str) -> Numbers:
-    """Each number's weight: a long one says more than a short one, a repeated one a little more."""
-    counts = Counter(NUMBER.findall(text))
-    return {number: min(len(number), 4) * (1 + math.log(n)) for number, n in counts.items()}
+class Numbers(NamedTuple):
+    values: Bounds
+    """Sorted."""
+    weights: Floats
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        found = NUMBER.findall(text)
+        opening, counts = found[:OPENING], Counter(found)
+        ordered = sorted(counts, key=int)
+        weights = [
+            BY_DIGITS[min(len(number), len(BY_DIGITS)) - 1]
+            * (1 + PER_REPETITION * math.log(counts[number]))
+            * (1 + (number in opening))
+            for number in ordered
+        ]
+        return cls(np.array(ordered, np.int64), np.array(weights, np.float32))
+
+    def agreement(self, other: "Numbers") -> tuple[float, float]:
+        """How far two texts agree, from 0 to 1, and the weight of the numbers behind that."""
+        both, one, another = _split(*self, *other)
+        differing, omitted = sorted([one, another])
+        weight = both + (2 - OMISSION) * differing + OMISSION * omitted
+        return both / weight if weight else 0.0, weight
 
 
-def overlap(one: dict[str, float], other: dict[str, float]) -> tuple[float, float]:
-    """The weight that both have, and the weight that either has."""
-    both = math.fsum(min(one[key], other[key]) for key in one.keys() & other.keys())
-    return both, sum(one.values()) + sum(other.values()) - both
+@kernel
+def _split(
+    values: Bounds, weights: Floats, other_values: Bounds, other_weights: Floats
+) -> tuple[float, float, float]:
+    """The weight that both have, that only the first has, and that only the second has."""
+    both = one = another = 0.0
+    place = 0
+    for own in range(len(values)):
+        while place < len(other_values) and other_values[place] < values[own]:
+            place += 1
+        if place < len(other_values) and other_values[place] == values[own]:
+            both += min(weights[own], other_weights[place])
+        one += weights[own]
+    for weight in other_weights:
+        another += weight
+    return both, one - both, another - both

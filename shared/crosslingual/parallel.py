@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from shared.crosslingual.learning import Pair
-from shared.crosslingual.numbers import numbers_of, overlap
+from shared.crosslingual.numbers import Numbers
 from shared.crosslingual.sentences import align_sentences
 from shared.documents import Document
 
@@ -57,5 +57,5 @@ def could_be_translations(one: Document, other: Document) -> bool:
     if all(labels) and 3 * len(labels[0] & labels[1]) < len(labels[0] | labels[1]):
         return False
     shorter, longer = sorted([len(one.text), len(other.text)])
-    both, either = overlap(numbers_of(one.text), numbers_of(other.text))
-    return longer <= 4 * shorter + 40 and both + 4 >= 0.4 * either
+    agreement, amount = Numbers.of(one.text).agreement(Numbers.of(other.text))
+    return longer <= 4 * shorter + 40 and (agreement >= 0.5 or amount < 4)

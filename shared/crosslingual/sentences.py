@@ -2,13 +2,14 @@
 
 import re
 import zlib
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shared.compiled import kernel
 from shared.crosslingual.numbers import NUMBER
-from shared.models.sparse import Bounds, bounds_of
+from shared.models.sparse import Array, Bounds, bounds_of
 
 # A line break inside a sentence comes from the page's layout; "7. Februar" ends no sentence.
 _WRAP = re.compile(r"(?<=[^\W\d_]) ?\r?\n(?=[^\W\d_]{2})")
@@ -39,19 +40,29 @@ def align_sentences(source: str, target: str) -> list[tuple[str, str]]:
         return []
     source_ends, target_ends = (bounds_of(list(map(len, side))) for side in (sources, targets))
     scaled_ends = target_ends * (source_ends[-1] / target_ends[-1])
-    # Only a band around the diagonal is searched, so the work grows with the texts' length.
-    firsts = np.maximum(np.searchsorted(scaled_ends, source_ends) - _BAND, 0)
-    moves = _best_moves(source_ends, scaled_ends, _numbers(sources), _numbers(targets), firsts)
-    pairs = []
-    row, column = len(sources), len(targets)
-    while row and column:
-        place = column - firsts[row]
-        rows, columns = _MOVES[moves[row, place] if 0 <= place <= 2 * _BAND else 1 + (place > 0)]
-        if rows and columns:
-            sides = sources[row - rows : row], targets[column - columns : column]
-            pairs.append((" ".join(sides[0]), " ".join(sides[1])))
-        row, column = max(row - rows, 0), max(column - columns, 0)
-    return pairs[::-1]
+    corners = _align(source_ends, scaled_ends, _numbers(sources), _numbers(targets)).tolist()
+    return [
+        (" ".join(sources[top:bottom]), " ".join(targets[left:right]))
+        for (top, left), (bottom, right) in pairwise(corners)
+        if top < bottom and left < right
+    ]
+
+
+def rhythm(source: Array, target: Array, scale: float) -> float:
+    """The share of a text that lies in passages as long as their counterparts, from 0 to 1.
+
+    Takes the lengths of the texts' first sentences, and what to multiply the target's by.
+    """
+    source_ends, target_ends = bounds_of(source), bounds_of(target) * scale
+    end = min(source_ends[-1], target_ends[-1])
+    source_ends = source_ends[: source_ends.searchsorted(end) + 1]
+    target_ends = target_ends[: target_ends.searchsorted(end) + 1]
+    no_numbers = np.zeros(len(source_ends) + len(target_ends), np.int64)
+    rows, columns = _align(source_ends, target_ends, no_numbers, no_numbers).T
+    single = (np.diff(rows) == 1) & (np.diff(columns) == 1)
+    one, other = np.diff(source_ends[rows])[single], np.diff(target_ends[columns])[single]
+    fits = np.exp(-((one - other) ** 2) / (_VARIANCE_PER_CHARACTER * (one + other)))
+    return float((one * fits).sum() / source_ends[-1])
 
 
 def _numbers(sentences: list[str]) -> Bounds:
@@ -61,13 +72,15 @@ def _numbers(sentences: list[str]) -> Bounds:
 
 
 @kernel
-def _best_moves(
+def _align(
     source_ends: Bounds,
     target_ends: NDArray[np.float64],
     source_numbers: Bounds,
     target_numbers: Bounds,
-    firsts: Bounds,
-) -> NDArray[np.int8]:
+) -> Bounds:
+    """The cheapest path: how many sentences of each side are used up after each move."""
+    # Only a band around the diagonal is searched, so the work grows with the texts' length.
+    firsts = np.maximum(np.searchsorted(target_ends, source_ends) - _BAND, 0)
     width = 2 * _BAND + 1
     costs = np.full((3, width), np.inf)
     moves = np.ones((len(source_ends), width), np.int8)
@@ -94,4 +107,18 @@ def _best_moves(
                     best = cost
                     moves[row, column - firsts[row]] = move
             costs[row % 3, column - firsts[row]] = best
-    return moves
+    return _path(moves, firsts, len(target_ends) - 1)
+
+
+@kernel
+def _path(moves: NDArray[np.int8], firsts: Bounds, column: int) -> Bounds:
+    row = len(moves) - 1
+    corners = np.zeros((row + column + 1, 2), np.int64)
+    step = len(corners) - 1
+    while row and column:
+        corners[step, 0], corners[step, 1] = row, column
+        place = column - firsts[row]
+        move = moves[row, place] if 0 <= place < moves.shape[1] else 1 + (place > 0)
+        row, column, step = row - _MOVES[move, 0], column - _MOVES[move, 1], step - 1
+    corners[step, 0], corners[step, 1] = row, column
+    return corners[step:]

@@ -1,6 +1,7 @@
 """Which languages a model serves, and by which route."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from shared.models import prior
 from shared.models.method import Scorer
@@ -20,23 +21,25 @@ def served_languages(model: "Model") -> list[str]:
     return sorted({model.language, *others})
 
 
+def route_name(report: Mapping[str, Any], language: str) -> str:
+    bridge = report["lexicons"].get(language)
+    if bridge and bridge["own_share"] < 1:
+        return f"{'corpus+' if bridge['own_share'] else ''}lexicon:{bridge['into']}"
+    return "corpus" if language in report["languages"] else "thesaurus"
+
+
 def route_for(model: "Model", language: str) -> Route:
     """Called once for each served language, when its first document comes."""
-    bridge = model.report["lexicons"].get(language)
-    if bridge and bridge["own_share"] < 1:
-        return _through_lexicon(model, language, bridge["into"], bridge["own_share"])
-    if language in model.trained_languages:
-        return Route("corpus", model.scorer(language))
-    reader = model.reader(language)
-    return Route("thesaurus", prior.Scorer(model.part(language), model.thesaurus, reader))
-
-
-def _through_lexicon(model: "Model", language: str, target: str, own_share: float) -> Route:
+    name = route_name(model.report, language)
+    if name == "corpus":
+        return Route(name, model.scorer(language))
+    if name == "thesaurus":
+        reader = model.reader(language)
+        return Route(name, prior.Scorer(model.part(language), model.thesaurus, reader))
     from shared.crosslingual.scoring import Blended, Carried, lexicon_of
 
+    target, own_share = (model.report["lexicons"][language][key] for key in ("into", "own_share"))
     carried = Carried(lexicon_of(model, language, target), model.scorer(target))
-    if own_share:
-        return Route(
-            f"corpus+lexicon:{target}", Blended(model.scorer(language), carried, own_share)
-        )
-    return Route(f"lexicon:{target}", carried)
+    return Route(
+        name, Blended(model.scorer(language), carried, own_share) if own_share else carried
+    )

@@ -14,6 +14,13 @@ from temos.trainer import Training, train
 @click.argument("project")
 @click.argument("files", nargs=-1, type=EXISTING_PATH, metavar="[FILE]...")
 @click.option("--thesaurus", type=EXISTING_PATH, metavar="FILE", help="SKOS or a table.")
+@click.option(
+    "--parallel",
+    type=EXISTING_PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Unlabelled translations, as TMX or with ids in common. Repeat it for each.",
+)
 @language_option
 @encoding_option
 @click.option("--method", type=click.Choice(METHODS), help="Kept for later trainings.")
@@ -22,6 +29,7 @@ def command(
     project: str,
     files: tuple[Path, ...],
     thesaurus: Path | None,
+    parallel: tuple[Path, ...],
     language: str | None,
     encoding: str | None,
     method: str | None,
@@ -33,6 +41,7 @@ def command(
             project,
             files,
             thesaurus=thesaurus,
+            parallel=parallel,
             language=language,
             method=method,
             encoding=encoding,

@@ -1,0 +1,53 @@
+"""The parallel acts that the language benchmarks test on, and a model that has not seen them."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from benchmarks.data import DATA, EUROVOC, TRAIN
+from shared.documents import Document, Indexed
+from shared.formats.reading import read_paths
+from shared.models.model import Model
+from shared.models.settings import TrainingSettings
+from shared.models.training import train
+from shared.thesaurus.reading import read_thesaurus_path
+
+
+def other_languages() -> list[str]:
+    files = (DATA / "eurovoc" / "acquis22").iterdir()
+    return sorted({file.name.partition(".")[0] for file in files} - {"en"})
+
+
+@cache
+def acts(name: str) -> list[Document]:
+    """A set such as `acquis22/lt` or `lexcorpus-fr`, with none of its sections given."""
+    read = read_paths([DATA / "eurovoc" / f"{name}.jsonl.gz"])
+    found = [replace(act, sections=()) for act in read if isinstance(act, Document)]
+    return sorted(found, key=lambda act: act.id)
+
+
+def indexed(model: Model, documents: Sequence[Document]) -> list[Indexed]:
+    results = [result for result in model.index(documents) if isinstance(result, Indexed)]
+    assert len(results) == len(documents)
+    return results
+
+
+@contextmanager
+def english_model(folder: Path | None) -> Iterator[Model]:
+    """Trained on EURLEX57K's training split less the parallel acts, unless `folder` has it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = folder or Path(scratch)
+        if not any(folder.glob("*.npy")):
+            thesaurus = read_thesaurus_path(EUROVOC)
+            tested = {act.id for act in acts("acquis22/en") + acts("lexcorpus-en")}
+            resolve = cache(thesaurus.resolve)
+            corpus = [
+                replace(act, descriptors=tuple(filter(None, map(resolve, act.descriptors))))
+                for act in read_paths(TRAIN)
+                if isinstance(act, Document) and act.id not in tested
+            ]
+            train(corpus, thesaurus, folder, TrainingSettings("en"))
+        yield Model.open(folder)

@@ -1,0 +1,94 @@
+"""What is kept of a document to compare it with documents in any language."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shared.crosslingual.cognates import sound_keys
+from shared.crosslingual.numbers import Numbers
+from shared.crosslingual.sentences import split_sentences
+from shared.language.analyzer import BREAK, CAPITAL, Analyzer, Tokens, term_hash
+from shared.models.sparse import Array
+
+SKETCH = 128
+NEAR_DUPLICATE = 0.8
+"""The share of runs of three words that two texts have in common."""
+OPENING_CHARACTERS = 20_000
+"""Sentences and names are taken from so much of a text."""
+_NAME_LETTERS = 5
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+Vector = dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    language: str
+    descriptors: Vector
+    length: int
+    """In characters other than white space, which layouts differ in."""
+    numbers: Numbers
+    names: NDArray[np.uint64]
+    """Hashes of how its capitalised words begin, in any alphabet."""
+    sentences: Array
+    """The lengths of its first sentences."""
+    sketch: NDArray[np.uint64]
+    """The smallest hashes of its runs of three words."""
+
+    def nearly_duplicates(self, other: "Profile") -> bool:
+        shorter, longer = sorted([self.length, other.length])
+        if self.language != other.language or shorter < longer * NEAR_DUPLICATE:
+            return False
+        hashes, counts = np.unique(np.concatenate([self.sketch, other.sketch]), return_counts=True)
+        return len(hashes) > 0 and bool((counts[:SKETCH] == 2).mean() >= NEAR_DUPLICATE)
+
+
+def descriptor_vector(probabilities: Mapping[str, float]) -> Vector:
+    """Of length 1. Square roots, as two languages agree more on descriptors than on their scores."""
+    total = sum(probabilities.values())
+    return {uri: math.sqrt(score / total) for uri, score in probabilities.items() if score > 0}
+
+
+def cosine(one: Vector, other: Vector) -> float:
+    return min(1.0, math.fsum(one[uri] * other[uri] for uri in one.keys() & other.keys()))
+
+
+def profiles_of(
+    texts: Sequence[str], languages: Sequence[str], probabilities: Sequence[Mapping[str, float]]
+) -> list[Profile]:
+    # Only the words' spellings are used, so any language's analyzer would do.
+    tokens = Analyzer("und").analyze(texts)
+    names, words = _names(tokens), tokens.word_keys[tokens.word_ids]
+    spans = map(slice, tokens.bounds, tokens.bounds[1:])
+    return [
+        Profile(
+            language,
+            descriptor_vector(scores),
+            max(1, len("".join(text.split()))),
+            Numbers.of(text),
+            np.setdiff1d(names[span], np.zeros(1, np.uint64)),
+            np.array([len(it) for it in split_sentences(text[:OPENING_CHARACTERS])], np.int32),
+            _sketch(words[span]),
+        )
+        for text, language, scores, span in zip(texts, languages, probabilities, spans, strict=True)
+    ]
+
+
+def _names(tokens: Tokens) -> NDArray[np.uint64]:
+    """Per token, the hash of a name, or 0."""
+    named = (tokens.flags & (CAPITAL | BREAK) == CAPITAL) & (tokens.starts < OPENING_CHARACTERS)
+    ids, places = np.unique(tokens.word_ids[named], return_inverse=True)
+    keys = [term_hash(key[:_NAME_LETTERS]) for key in sound_keys(tokens.words_of(ids))]
+    hashes = np.zeros(len(tokens), np.uint64)
+    hashes[named] = np.array(keys, np.uint64)[places]
+    return hashes
+
+
+def _sketch(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    runs = words
+    for _ in range(min(2, len(words) - 1)):
+        runs = (runs[:-1] * _MIX ^ runs[:-1] >> np.uint64(29)) + runs[1:]
+    return np.unique(runs)[:SKETCH].copy()

@@ -1,0 +1,128 @@
+"""`temos translations`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from shared.batching import grouped
+from shared.crosslingual.corpus_files import FORMATS
+from shared.crosslingual.likeness import THRESHOLD
+from shared.crosslingual.profiles import Profile, profiles_of
+from shared.crosslingual.spotting import Match, spot
+from shared.documents import Document, Failure, Indexed
+from shared.errors import InputError
+from shared.formats.reading import read_paths
+from temos.cli.options import encoding_option
+from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table
+from temos.indexer import Indexer, load
+
+
+class _Read(NamedTuple):
+    document: Document
+    profile: Profile
+
+
+@click.command()
+@click.argument("project")
+@click.argument("source", type=EXISTING_PATH)
+@click.argument("target", type=EXISTING_PATH)
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    default=THRESHOLD,
+    show_default=True,
+    help="The score below which there is no match.",
+)
+@click.option(
+    "--export",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write the pairs, sentence by sentence, to a .tmx or .jsonl file.",
+)
+@encoding_option
+def command(
+    project: str,
+    source: Path,
+    target: Path,
+    form: str,
+    threshold: float,
+    export: Path | None,
+    encoding: str | None,
+) -> None:
+    """For each document in SOURCE, find its translation in TARGET. Each is a file or a folder."""
+    if export:
+        _check_export(export, source, target)
+    indexer = load(project)
+    asked = list(counted(_read(indexer, source, encoding, keep_text=bool(export))))
+    same = source.samefile(target)
+    offered = asked if same else list(counted(_read(indexer, target, encoding, bool(export))))
+    sources, targets = ([it for it in side if isinstance(it, _Read)] for side in (asked, offered))
+    profiles = [it.profile for it in sources], [it.profile for it in targets]
+    matches = spot(*profiles, indexer.model.thesaurus, threshold)
+
+    if export:
+        pairs = zip(sources, matches, strict=True)
+        found = [(it.document, targets[n].document) for it, (n, _, _) in pairs if n is not None]
+        with export.open("wb") as file:
+            file.writelines(FORMATS[export.suffix[1:].lower()].write(found))
+    in_turn = iter(matches)
+    lines = [
+        _line(it, next(in_turn), targets) if isinstance(it, _Read) else _failed(it) for it in asked
+    ]
+    if form == "jsonl":
+        print_jsonl(lines)
+    else:
+        columns = "id", "match", "score", "duplicate"
+        print_table(columns, ([line[name] or "-" for name in columns] for line in lines))
+    failures = [it for it in asked + ([] if same else offered) if isinstance(it, Failure)]
+    for failure in failures:
+        note(f"Left out: {failure.message}")
+    if failures:
+        raise SystemExit(1)
+
+
+def _check_export(export: Path, *inputs: Path) -> None:
+    if export.suffix[1:].lower() not in FORMATS:
+        raise InputError("the name must end in .tmx or .jsonl", file=str(export))
+    if not export.parent.is_dir():
+        raise InputError("there is no such folder", file=str(export.parent))
+    if export.exists() and any(map(export.samefile, inputs)):
+        raise InputError("the export would overwrite the documents", file=str(export))
+
+
+def _read(
+    indexer: Indexer, path: Path, encoding: str | None, keep_text: bool
+) -> Iterator[_Read | Failure]:
+    read = read_paths([path], encoding=encoding)
+    for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
+        outcomes = list(indexer.index(group))
+        done = [
+            (item.text, outcome)
+            for item, outcome in zip(group, outcomes, strict=True)
+            if isinstance(item, Document) and isinstance(outcome, Indexed)
+        ]
+        texts, languages = [text for text, _ in done], [it.language for _, it in done]
+        scores = [{uri: score for uri, score, _ in it.suggestions} for _, it in done]
+        profiles = zip(texts, profiles_of(texts, languages, scores), strict=True)
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                yield outcome
+            else:
+                text, profile = next(profiles)
+                kept = Document(outcome.id, text if keep_text else "", language=outcome.language)
+                yield _Read(kept, profile)
+
+
+def _line(source: _Read, match: Match, targets: list[_Read]) -> dict[str, Any]:
+    target, duplicate = (
+        None if place is None else targets[place].document.id
+        for place in (match.target, match.duplicate)
+    )
+    return {"id": source.document.id, "match": target, "score": match.score, "duplicate": duplicate}
+
+
+def _failed(failure: Failure) -> dict[str, Any]:
+    empty = dict.fromkeys(["match", "score", "duplicate"])
+    return {"id": failure.id, **empty, "reason": failure.reason, "error": failure.message}

@@ -1,0 +1,67 @@
+"""How each language is reached, and the parallel text that improves its lexicon."""
+
+from apiflask import EmptySchema
+from marshmallow import Schema, fields
+
+from shared.crosslingual import overview
+from shared.errors import NotFoundError
+from shared.roles import Role
+from shared.store import parallel
+from shared.store.tables.projects import Project
+from shared.store.tables.work import Job
+from web.access import allow
+from web.api import api_blueprint
+from web.api.jobs import accepted
+from web.api.schemas import JobOut
+from web.api.specification import READING_OPTIONS, multipart
+from web.context import read, service, write
+from web.inputs import reading_options, sent_files, storable
+
+blueprint = api_blueprint("lexicons")
+
+
+class LexiconOut(Schema):
+    language = fields.String()
+    route = fields.String(allow_none=True)
+    documents = fields.Integer(metadata={"description": "Labelled ones that the model learned."})
+    labels = fields.Integer(metadata={"description": "Pairs of labels behind the lexicon."})
+    sentences = fields.Integer(metadata={"description": "Pairs of sentences behind the lexicon."})
+    parallel_texts = fields.Integer(metadata={"description": "Stored now."})
+    paired_texts = fields.Integer(metadata={"description": "Those that have a translation."})
+
+
+class LexiconsOut(Schema):
+    items = fields.List(fields.Nested(LexiconOut))
+
+
+def accept_parallel_text(project: Project) -> Job:
+    return service().submit_job(project, "parallel", reading_options(), sent_files("files"))
+
+
+@blueprint.get("/projects/<project>/lexicons")
+@allow(Role.INDEXER)
+@blueprint.output(LexiconsOut)
+def index(project: Project) -> dict[str, list[overview.LanguageRow]]:
+    """List the languages of the active model and of the parallel text."""
+    with read() as session:
+        return {"items": overview.languages(session, project)}
+
+
+@blueprint.post("/projects/<project>/parallel-text")
+@allow(Role.ADMINISTRATOR)
+@multipart("files", READING_OPTIONS)
+@blueprint.output(JobOut, 202)
+def add(project: Project) -> tuple[Job, int, dict[str, str]]:
+    """Add TMX files, or documents whose translations have the same id. Then train."""
+    return accepted(accept_parallel_text(project))
+
+
+@blueprint.delete("/projects/<project>/parallel-text/<language>")
+@allow(Role.ADMINISTRATOR)
+@blueprint.output(EmptySchema, 204)
+def remove(project: Project, language: str) -> str:
+    """Remove a language's parallel text. The model forgets it at the next training."""
+    with write() as session:
+        if not parallel.remove(session, project.id, storable(language)):
+            raise NotFoundError("the project has no parallel text in that language")
+    return ""

@@ -1,0 +1,43 @@
+"""How each language is reached, and adding parallel text."""
+
+from flask import Blueprint, flash, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext as _
+
+from shared.crosslingual import overview
+from shared.roles import Role
+from shared.store import listings, parallel
+from shared.store.tables.projects import Project
+from web.access import allow
+from web.api.lexicons import accept_parallel_text
+from web.context import back, read, write
+from web.inputs import storable
+
+blueprint = Blueprint("lexicons", __name__, url_prefix="/projects/<project>/lexicons")
+
+
+@blueprint.get("")
+@allow(Role.INDEXER)
+def index(project: Project) -> str:
+    with read() as session:
+        return render_template(
+            "lexicons/index.html",
+            rows=overview.languages(session, project),
+            job=listings.last_job(session, project.id, "parallel"),
+        )
+
+
+@blueprint.post("")
+@allow(Role.ADMINISTRATOR)
+def add(project: Project) -> ResponseReturnValue:
+    accept_parallel_text(project)
+    return back()
+
+
+@blueprint.post("/remove")
+@allow(Role.ADMINISTRATOR)
+def remove(project: Project) -> ResponseReturnValue:
+    with write() as session:
+        parallel.remove(session, project.id, storable(request.form.get("language", "")))
+    flash(_("The parallel text was removed. The model changes at the next training."))
+    return back()
