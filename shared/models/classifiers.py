@@ -15,6 +15,8 @@ import numpy as np
 from shared.compiled import kernel
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows, bounds_of
 
+FIRST_BIAS = -1.0
+"""Regularisation pulls towards "no", which is the answer for all that a classifier has not seen."""
 BIAS_FEATURE = 0.5
 WEIGHT_STEP = 1 / 32
 """Weights are stored as one byte, in steps of this size."""
@@ -91,10 +93,15 @@ def _add(weights: Floats, terms: Array, values: Floats, start: int, end: int, by
 
 @kernel
 def _dot(weights: Floats, terms: Array, values: Floats, start: int, end: int) -> float:
-    total = np.float32(0)
-    for entry in range(np.uint64(start), np.uint64(end)):
-        total += weights[terms[entry]] * values[entry]
-    return float(total)
+    # Two sums, so that an addition need not wait for the one before.
+    even = odd = np.float32(0)
+    for pair in range((end - start) >> 1):
+        one, other = np.uint64(start + 2 * pair), np.uint64(start + 2 * pair + 1)
+        even += weights[terms[one]] * values[one]
+        odd += weights[terms[other]] * values[other]
+    if (end - start) & 1:
+        even += weights[terms[end - 1]] * values[end - 1]
+    return float(even + odd)
 
 
 @kernel
@@ -111,13 +118,12 @@ def _solve(
     ends, kept_terms, kept_steps, biases = solution
     kept = 0
     for descriptor in range(len(bounds) - 1):
-        count, positives, bias, seed = 0, 0, 0.0, 1
+        count, bias, seed = 0, 0.0, 1
         for example in range(bounds[descriptor], bounds[descriptor + 1]):
             document = documents[example]
             if costs[document] > 0:
                 active[count] = example
                 count += 1
-                positives += signs[example] > 0
             if duals[example] > 0:
                 change = float(duals[example] * signs[example])
                 _add(weights, terms, values, starts[document], starts[document + 1], change)
@@ -132,11 +138,13 @@ def _solve(
                 document = documents[example]
                 start, end = starts[document], starts[document + 1]
                 softness = 0.5 / costs[document]
-                margin = signs[example] * (bias + _dot(weights, terms, values, start, end))
+                margin = signs[example] * (
+                    FIRST_BIAS + bias + _dot(weights, terms, values, start, end)
+                )
                 slope = margin - 1 + softness * duals[example]
                 step = max(-slope / (squares[document] + softness), -duals[example])
                 if abs(step) > 1e-3:
-                    duals[example] += step
+                    duals[example] = max(duals[example] + step, 0)
                     _add(weights, terms, values, start, end, step * signs[example])
                     bias += step * signs[example] * BIAS_FEATURE**2
                 # An example far on the right side will hardly come back.
@@ -145,13 +153,14 @@ def _solve(
                     left += 1
             count = left
 
-        biases[descriptor] = bias if positives else -1.0
+        biases[descriptor] = bias + FIRST_BIAS
         for example in range(bounds[descriptor], bounds[descriptor + 1]):
+            if duals[example] == 0:
+                continue
             document = documents[example]
             for entry in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
                 weight, weights[terms[entry]] = weights[terms[entry]], 0
-                if abs(weight) >= SMALLEST_WEIGHT and positives:
-                    kept_terms[kept] = terms[entry]
-                    kept_steps[kept] = max(-127.0, min(127.0, np.rint(weight / WEIGHT_STEP)))
-                    kept += 1
+                kept_terms[kept] = terms[entry]
+                kept_steps[kept] = max(-127.0, min(127.0, np.rint(weight / WEIGHT_STEP)))
+                kept += abs(weight) >= SMALLEST_WEIGHT
         ends[descriptor + 1] = kept

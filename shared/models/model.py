@@ -96,7 +96,7 @@ class Model:
     def languages_of(self, documents: Sequence[Document]) -> list[str]:
         """As stated, else as detected, else the project's."""
         unstated = [f"{one.title}\n{one.text}" for one in documents if not one.language]
-        detected = iter(detect_languages(unstated, self.languages))
+        detected = iter(detect_languages(unstated, self.languages, self.language))
         return [one.language or next(detected) or self.language for one in documents]
 
     def _refusal(self, document: Document, language: str) -> Failure | None:

@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from shared.models.sparse import Array, Arrays, Bounds, Ranking, Rows
+from shared.models.sparse import Array, Arrays, Bounds, Floats, Ranking, Rows
 
 NEIGHBOURS = 40
-QUERY_TERMS = 50
 POSTINGS = 200
 """Each term lists only the documents in which it weighs most, which caps the cost of a search."""
 
@@ -34,5 +33,10 @@ class NeighbourIndex:
         kept[documents] = False
         return NeighbourIndex(self.postings.where(kept[self.postings.columns]))
 
-    def nearest(self, vectors: Rows) -> Ranking:
-        return vectors.heaviest(QUERY_TERMS).best(self.postings, NEIGHBOURS)
+    def nearest(self, queries: Rows) -> Ranking:
+        return queries.best(self.postings, NEIGHBOURS)
+
+    def voters(self, near: Ranking, weights: Floats) -> Rows:
+        """Queries x documents: the neighbours' weights, scaled to add up to 1."""
+        total = weights.sum(axis=1, keepdims=True) + np.float32(1e-20)
+        return Ranking(near.columns, weights / total).rows(self.postings.width)

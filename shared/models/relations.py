@@ -9,7 +9,7 @@ from shared.thesaurus import Thesaurus
 
 COMPANIONS = 100
 MOST_SIBLINGS = 50
-LINKS = "broader", "narrower", "related", "siblings", "microthesauri"
+LINKS = "broader", "narrower", "related", "siblings"
 
 
 def thesaurus_links(thesaurus: Thesaurus) -> dict[str, Rows]:
@@ -27,7 +27,6 @@ def thesaurus_links(thesaurus: Thesaurus) -> dict[str, Rows]:
         narrower,
         matrix(thesaurus.related),
         siblings.where(siblings.columns != siblings.owners),
-        matrix(thesaurus.microthesauri),
     )
     return dict(zip(LINKS, matrices, strict=True))
 

@@ -19,6 +19,8 @@ class TrainingSettings:
     cores: int = 1
     stop_words: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The whole stop list of each language that does not use the general one."""
+    word_forms: Mapping[str, str] = field(default_factory=dict)
+    """The `WordForm` of each language that does not use its default."""
     section_phrases: Phrases = field(default_factory=dict)
     """Added to the built-in ones."""
     parallel_texts: Sequence[Document] = ()

@@ -118,6 +118,14 @@ class Rows:
         bounds = np.searchsorted(kept, self.bounds)
         return Rows(bounds, self.columns[kept], self.values[kept], self.width)
 
+    def only(self, rows: NDArray[np.bool_]) -> "Rows":
+        """The same shape, with all but the marked rows emptied."""
+        return self.where(rows[self.owners])
+
+    def head(self, count: int) -> "Rows":
+        end = self.bounds[count]
+        return Rows(self.bounds[: count + 1], self.columns[:end], self.values[:end], self.width)
+
     def unit(self) -> "Rows":
         """Each row scaled to length 1."""
         owners = self.owners

@@ -13,11 +13,12 @@ from shared.models.sparse import Array, Bounds, Floats, Ints, bounds_of
 
 Keys = NDArray[np.uint64]
 
-# A term's key is its hash, with its field in the two lowest bits.
-FIELD_MASK = np.uint64(3)
-BODY, TITLE, GRAM = np.uint64(0), np.uint64(1), np.uint64(2)
+# A term's key is its hash, with its kind in the lowest bits: a field, and whether it is a pair.
+BODY, TITLE, GRAM, PAIR = np.array([0, 1, 2, 4], np.uint64)
+FIELD_MASK, KIND_MASK = np.uint64(3), np.uint64(7)
 GRAM_LENGTH = 5
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_TO_TITLE = np.uint64(0x9E3779B97F4A7C10) | TITLE
+"""Also moves the key to another slot of a hash table."""
 
 
 class Counts(NamedTuple):
@@ -34,7 +35,7 @@ def pair_hash(first: Keys, second: Keys) -> Keys:
 
 
 def field_keys(hashes: Keys, field: np.uint64) -> Keys:
-    return ((hashes + _MIX * np.array([field])) & ~FIELD_MASK) | field
+    return (hashes & ~KIND_MASK) | field
 
 
 def word_terms(batch: Batch) -> WordTerms:
@@ -95,20 +96,19 @@ def _count(
                 for between in range(counted[place - 1] + 1, token + 1):
                     joined &= flags[between] & BREAK == 0
             for term in range(term_bounds[word], term_bounds[word + 1]):
-                keys[size], counts[size] = hashes[term], weights[token] * shares[term]
+                keys[size], counts[size] = hashes[term] & ~KIND_MASK, weights[token] * shares[term]
                 size += 1
                 if joined:
                     before = words[place - 1]
                     for other in range(term_bounds[before], term_bounds[before + 1]):
-                        keys[size] = hashes[term] + hashes[other]
+                        keys[size] = ((hashes[term] + hashes[other]) & ~KIND_MASK) | PAIR
                         counts[size] = weights[token] * shares[term] * shares[other]
                         size += 1
-            for entry in range(listed, size):
-                if token < title_ends[document]:
-                    keys[size] = ((keys[entry] + _MIX) & ~FIELD_MASK) | TITLE
+            if token < title_ends[document]:
+                for entry in range(listed, size):
+                    keys[size] = keys[entry] + _TO_TITLE
                     counts[size] = counts[entry] / weights[token]
                     size += 1
-                keys[entry] &= ~FIELD_MASK
             for gram in range(gram_bounds[word], gram_bounds[word + 1]):
                 keys[size], counts[size] = gram_keys[gram], weights[token]
                 size += 1

@@ -15,6 +15,7 @@ from shared.documents import STORED_SUGGESTIONS, Document, Progress, no_progress
 from shared.errors import InputError
 from shared.evaluation.quality import quality
 from shared.evaluation.rankings import Rankings
+from shared.labels.prior import LabelPrior
 from shared.language.word_forms import default_form
 from shared.models.assignment import assigned
 from shared.models.batch import Reader, Reading
@@ -61,6 +62,10 @@ def train(
             parts[language] = _train_part(prepared, settings.method, folder, bridges, share)
             done += len(documents)
 
+    if not parts:
+        analyzer = Reader(settings.language, _reading(settings.language, settings)).analyzer
+        save_part(folder, settings.language, LabelPrior.build(thesaurus, analyzer).arrays())
+
     main = max(parts, key=lambda language: parts[language]["documents"], default=None)
     report = {
         "method": settings.method,
@@ -103,7 +108,7 @@ def _within(progress: Progress, start: float, length: float) -> Progress:
 def _reading(language: str, settings: TrainingSettings) -> Reading:
     stop_words = settings.stop_words.get(language)
     reading = Reading(
-        form=default_form(language).value,
+        form=settings.word_forms.get(language) or default_form(language).value,
         stop_words=None if stop_words is None else sorted(stop_words),
         phrases=settings.section_phrases,
     )

@@ -7,11 +7,13 @@ from typing import Self
 import numpy as np
 
 from shared.compiled import kernel
+from shared.models.batch import Batch
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows
-from shared.models.terms import FIELD_MASK, Counts, Keys
+from shared.models.terms import FIELD_MASK, PAIR, Counts, Keys, count_terms
 
 FIELD_LENGTHS = np.array([1.0, 0.7, 1.0], np.float32)
 """The length of each field's part of a vector: body, title, character n-grams."""
+DAMPING, IDF_POWER, PAIR_WEIGHT = 0.6, 1.4, 0.6
 KEPT_TERMS = 180
 """A document's lighter terms cost time and add no accuracy."""
 LARGEST = 2_000_000
@@ -26,9 +28,11 @@ class Vocabulary:
     table: Keys
     """Open addressing. A slot holds the low half of a key, then the term's number plus 1."""
     idf: Floats
+    weights: Floats
+    has_grams: bool
 
     @classmethod
-    def learn(cls, counts: Sequence[Counts]) -> Self:
+    def learn(cls, counts: Sequence[Counts], has_grams: bool) -> Self:
         documents = sum(len(part.bounds) - 1 for part in counts)
         keys = np.concatenate([part.keys for part in counts])
         keys.sort()
@@ -39,14 +43,16 @@ class Vocabulary:
         table = np.zeros(2 << len(kept).bit_length(), np.uint64)
         _insert(table, keys[starts[kept]])
         idf = 1 + np.log((1 + documents) / (1 + frequencies[kept]))
-        return cls(table, idf.astype(np.float32))
+        weights = idf**IDF_POWER * np.where(keys[starts[kept]] & PAIR, PAIR_WEIGHT, 1)
+        return cls(table, idf.astype(np.float32), weights.astype(np.float32), has_grams)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(arrays["term_table"], arrays["term_idf"])
+        table, idf, weights, grams = (arrays[f"term_{name}"] for name in cls.__dataclass_fields__)
+        return cls(table, idf, weights, bool(grams))
 
     def arrays(self) -> dict[str, Array]:
-        return {"term_table": self.table, "term_idf": self.idf}
+        return {f"term_{name}": np.atleast_1d(value) for name, value in vars(self).items()}
 
     def __len__(self) -> int:
         return len(self.idf)
@@ -57,13 +63,16 @@ class Vocabulary:
         _find(self.table, keys, numbers)
         return numbers
 
+    def vectors(self, batch: Batch) -> Rows:
+        return self.weigh(count_terms(batch, self.has_grams))
+
     def weigh(self, counts: Counts) -> Rows:
         """Sublinear tf x idf, with each field scaled to its length."""
         terms, weights = self.find(counts.keys), np.empty(len(counts.keys), np.float32)
         bounds = np.zeros_like(counts.bounds)
-        damped = np.minimum(counts.counts, 1) + np.log(np.maximum(counts.counts, 1))
+        damped = np.minimum(counts.counts, counts.counts ** np.float32(DAMPING))
         lengths = FIELD_LENGTHS.copy()
-        _weigh(counts.bounds, counts.keys, damped, self.idf, lengths, bounds, terms, weights)
+        _weigh(counts.bounds, counts.keys, damped, self.weights, lengths, bounds, terms, weights)
         return Rows(bounds, terms, weights, len(self)).heaviest(KEPT_TERMS)
 
 

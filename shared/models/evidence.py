@@ -1,0 +1,169 @@
+"""Everything that speaks for or against a descriptor, gathered for each document's candidates."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from shared.labels.prior import LabelPrior, Observed
+from shared.models.batch import Batch
+from shared.models.classifiers import Classifiers
+from shared.models.network import sigmoid
+from shared.models.relations import LINKS
+from shared.models.shortlist import Shortlister
+from shared.models.sparse import Array, Arrays, Floats, Ints, Ranking, Rows
+from shared.models.usage import MENTIONS, Usage, years_of
+
+FROM_LABELS = 20
+CANDIDATES = 40
+LEADERS = 10
+
+Features = dict[str, Array]
+"""Each is documents x candidates, or can be broadcast to that."""
+
+
+class Seen(NamedTuple):
+    """What was read from a batch of documents."""
+
+    vectors: Rows
+    labels: LabelPrior
+    """The thesaurus in the documents' own language."""
+    named: Observed
+    years: Ints
+    lengths: Array
+    """Documents x (tokens in the title, tokens in all)."""
+
+    @classmethod
+    def of(cls, batch: Batch, vectors: Rows, labels: LabelPrior) -> Self:
+        bounds = batch.tokens.bounds
+        lengths = np.stack([batch.title_ends - bounds[:-1], np.diff(bounds)], axis=1)
+        named = labels.observe(batch.tokens, batch.title_ends)
+        return cls(vectors, labels, named, years_of(batch.documents), lengths)
+
+
+class Candidates(NamedTuple):
+    """Documents x candidates. Short rows end in descriptor -1."""
+
+    descriptors: Ints
+    prior: Floats
+    """Rough log-odds, for the network to correct."""
+    features: Floats
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What was learned from the labelled documents."""
+
+    shortlister: Shortlister
+    classifiers: Classifiers
+    usage: Usage
+    links: dict[str, Rows]
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        links = {name: Rows.load(arrays, name) for name in (*LINKS, "companions")}
+        return cls(Shortlister.load(arrays), Classifiers.load(arrays), Usage.load(arrays), links)
+
+    def arrays(self) -> dict[str, Array]:
+        arrays = self.shortlister.arrays() | self.classifiers.arrays() | self.usage.arrays()
+        for name, rows in self.links.items():
+            arrays |= rows.arrays(name)
+        return arrays
+
+    def candidates(self, seen: Seen) -> Candidates:
+        named = seen.labels.shortlist(seen.named, FROM_LABELS)
+        queries, near, voters, pool = self.shortlister.shortlist(seen.vectors, named)
+        margins = self.classifiers.margins(seen.vectors, pool)
+        votes = voters.product_at(self.shortlister.truth, pool)
+        learned = sigmoid(3 * margins + 0.4 * np.log(votes + 0.01) + 0.5)
+        rough = np.where(pool < 0, -1, learned + self._by_rank(named, pool))
+        best = np.arange(len(pool))[:, None], np.argsort(-rough, kind="stable")[:, :CANDIDATES]
+        descriptors = pool[best]
+
+        _, label_logits, label_features = seen.labels.judge(seen.named, descriptors)
+        chances = self._either(learned[best], label_logits, descriptors)
+        prior = np.log((chances + 1e-5) / (1 + 1e-5 - chances))
+        years = self.usage.dated(seen.years)
+        features = {
+            "prior": prior,
+            "rank": np.log1p(np.arange(CANDIDATES)),
+            "expected descriptors": chances.sum(axis=1, keepdims=True),
+            "title length": np.log1p(seen.lengths[:, :1]),
+            "length": np.log1p(seen.lengths[:, 1:]),
+            "votes": np.sqrt(votes[best]),
+            **_with_best("margin", np.where(descriptors < 0, -2, margins[best])),
+            **_with_best("label", np.maximum(label_logits, -9)),
+            **_with_best("centroid", queries.product_at(self.shortlister.centroids, descriptors)),
+            **self._of_neighbours(near, years, descriptors),
+            **self._of_usage(years, descriptors),
+            **self._of_links(descriptors, chances),
+        }
+        return Candidates(descriptors, prior, _stacked(features, label_features))
+
+    def _by_rank(self, named: Ints, pool: Ints) -> Floats:
+        """About how often the label's choice at each rank is right."""
+        chances = (0.5 / np.arange(3, 3 + named.shape[1]) ** 1.3).astype(np.float32)
+        ranking = Ranking(named, np.broadcast_to(chances, named.shape))
+        return ranking.rows(self.shortlister.truth.width).at(pool)
+
+    def _either(self, learned: Floats, label_logits: Floats, descriptors: Ints) -> Floats:
+        """The corpus or the label may be right. The more the corpus knows, the less the label."""
+        uses = self.usage.counts[descriptors]
+        learned = learned * uses / (uses + 0.5)
+        named = sigmoid(label_logits) * (0.5 + 5 / (10 + uses))
+        chances: Floats = (learned + named - learned * named) * (descriptors >= 0)
+        return chances
+
+    def _of_neighbours(self, near: Ranking, years: Ints, descriptors: Ints) -> Features:
+        index, truth = self.shortlister.index, self.shortlister.truth
+
+        def votes(weights: Floats) -> Floats:
+            return np.sqrt(index.voters(near, weights).product_at(truth, descriptors))
+
+        close = np.square(near.scores / (near.scores[:, :1] + np.float32(1e-9)))
+        shares = close / (close.sum(axis=1, keepdims=True) + 1e-9)
+        apart = np.abs(years[:, None] - self.usage.years[near.columns]).astype(np.float32)
+        sizes = truth.bounds[near.columns + 1] - truth.bounds[near.columns]
+        return {
+            "votes of the nearest": votes(np.square(close**2)),
+            "votes of contemporaries": votes((close / (1 + apart)) ** 2),
+            "nearest": near.scores[:, :1],
+            "tenth nearest": near.scores[:, 9:10],
+            "years to the nearest": np.log1p(apart[:, :1] * (near.columns[:, :1] >= 0)),
+            "years to neighbours": np.log1p((shares * apart).sum(axis=1, keepdims=True)),
+            "descriptors of neighbours": (shares * sizes).sum(axis=1, keepdims=True),
+        }
+
+    def _of_usage(self, years: Ints, descriptors: Ints) -> Features:
+        usage = self.usage
+        uses = usage.counts[descriptors]
+        features = {
+            "uses": np.log1p(uses),
+            "unused": uses == 0,
+            "share then": np.log(usage.share_at(years, descriptors) + 1e-5),
+            "years ahead": np.log1p(np.maximum(years - usage.latest, 0))[:, None],
+        }
+        named = np.ones_like(uses)
+        for kind in MENTIONS:
+            mentioned, earned = usage.mentioned[kind][descriptors], usage.earned[kind][descriptors]
+            features[f"mentions {kind}"] = np.log1p(mentioned)
+            features[f"earned {kind}"] = np.log((earned + 0.3) / (mentioned - earned + 1))
+            named += earned
+        return features | {"named when used": named / (uses + 2)}
+
+    def _of_links(self, descriptors: Ints, chances: Floats) -> Features:
+        leaders = Ranking(descriptors[:, :LEADERS], chances[:, :LEADERS])
+        rows = leaders.rows(self.shortlister.truth.width)
+        return {name: np.sqrt(rows.product_at(to, descriptors)) for name, to in self.links.items()}
+
+
+def _with_best(name: str, values: Floats) -> Features:
+    ordered = np.sort(values)
+    return {name: values, f"best {name}": ordered[:, -1:], f"fifth {name}": ordered[:, -5:-4]}
+
+
+def _stacked(features: Features, more: Floats) -> Floats:
+    own = np.empty((len(features), *more.shape[:2]), np.float32)
+    for number, values in enumerate(features.values()):
+        own[number] = values
+    return np.concatenate([own.transpose(1, 2, 0), more], axis=-1)

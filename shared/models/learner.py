@@ -1,0 +1,120 @@
+"""Learns a corpus's evidence: first without some documents, to be tried on them, then from all."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from shared.documents import Document
+from shared.labels.prior import LabelPrior
+from shared.models.batch import Batch, batched
+from shared.models.classifiers import Solver
+from shared.models.evidence import Evidence, Seen
+from shared.models.method import Corpus
+from shared.models.neighbours import NeighbourIndex
+from shared.models.relations import companions, thesaurus_links
+from shared.models.shortlist import Shortlister, centroids_of, queries_of
+from shared.models.sparse import Bounds, Ints, Ranking, Rows
+from shared.models.terms import Counts, count_terms
+from shared.models.usage import Usage, mentions_of, years_of
+from shared.models.vocabulary import Vocabulary
+from shared.models.words import Sample, Words
+
+SHORT_TEXT = 400
+"""In characters. A corpus of texts this short also gets character n-grams and label examples."""
+COST, SHORT_COST = 1.0, 0.5
+FIRST_PASSES, LATER_PASSES = 4, 3
+
+
+@dataclass(frozen=True)
+class Material:
+    """A corpus, read once."""
+
+    corpus: Corpus
+    labels: LabelPrior
+    vocabulary: Vocabulary
+    words: Words
+    vectors: list[Rows]
+    """In batches: the documents, then any labels that serve as examples."""
+    truth: Rows
+    """Of both."""
+    mentions: Rows
+
+    @classmethod
+    def read(cls, corpus: Corpus) -> Self:
+        analyzer, width = corpus.reader.analyzer, len(corpus.thesaurus)
+        labels = LabelPrior.build(corpus.thesaurus, analyzer)
+        short = bool(np.median([len(d.title) + len(d.text) for d in corpus.documents]) < SHORT_TEXT)
+
+        def read(batch: Batch) -> tuple[Counts, Sample, Rows]:
+            matches = labels.matcher.match(batch.tokens, batch.title_ends)
+            return count_terms(batch, short), Sample.of(batch), mentions_of(matches, width)
+
+        counts, samples, mentions = map(list, zip(*corpus.map(read), strict=True))
+        examples, their_truth = _label_examples(corpus) if short else ([], [])
+        counts += [count_terms(corpus.reader.read(run), short) for run in batched(examples)]
+        vocabulary = Vocabulary.learn(counts, short)
+        return cls(
+            corpus,
+            labels,
+            vocabulary,
+            Words.gather(samples, vocabulary, analyzer),
+            list(corpus.pool.map(vocabulary.weigh, counts)),
+            Rows.stack([corpus.truth, Rows.of_sets(their_truth, width)]),
+            Rows.stack(mentions),
+        )
+
+    def see(self, batch: Batch) -> Seen:
+        return Seen.of(batch, self.vocabulary.vectors(batch), self.labels)
+
+
+def _label_examples(corpus: Corpus) -> tuple[list[Document], list[list[int]]]:
+    """Each preferred term as a document that has its descriptor."""
+    terms = corpus.thesaurus.terms(corpus.reader.language)
+    preferred = [(position, term) for position, term, is_preferred in terms if is_preferred]
+    return [Document("", "", term) for _, term in preferred], [[at] for at, _ in preferred]
+
+
+class Learner:
+    def __init__(self, material: Material) -> None:
+        self._material, corpus = material, material.corpus
+        self._vectors = Rows.stack(material.vectors)
+        self._queries = queries_of(self._vectors)
+        self._links = thesaurus_links(corpus.thesaurus)
+        dated = 2 * sum(bool(document.date) for document in corpus.documents) > len(corpus.truth)
+        self._years = years_of(corpus.documents) * np.int32(dated)
+        self._whole = Shortlister(
+            NeighbourIndex.build(self._vectors.head(len(corpus.truth))),
+            corpus.truth,
+            centroids_of(self._queries, material.truth),
+        )
+        self._solver = Solver(self._vectors, self._examples(corpus.pool))
+        self._passes = FIRST_PASSES
+
+    def _examples(self, pool: Executor) -> Rows:
+        """Descriptors x documents: 1 for its own, -1 for those that shortlist it wrongly."""
+        material, truth = self._material, self._material.truth
+        found = pool.map(lambda part: self._whole.shortlist(part).descriptors, material.vectors)
+        listed: Ints = np.concatenate(list(found))
+        listed[truth.at(listed) > 0] = -1
+        unsure = material.corpus.unsure
+        listed[: len(unsure)][unsure.at(listed[: len(unsure)]) > 0] = -1
+        against = Ranking(listed, -np.ones(listed.shape, np.float32)).rows(truth.width)
+        sides = Rows.stack([truth, against]).transposed()
+        return Rows(sides.bounds, sides.columns % len(truth), sides.values, len(truth))
+
+    def evidence(self, without: Bounds) -> Evidence:
+        material, corpus = self._material, self._material.corpus
+        used = np.ones(len(material.truth), np.bool_)
+        used[without] = False
+        truth, shortlister = corpus.truth.only(used), self._whole
+        if len(without):
+            centroids = centroids_of(self._queries, material.truth.only(used))
+            shortlister = Shortlister(shortlister.index.without(without), truth, centroids)
+        costs = used * np.float32(SHORT_COST if material.vocabulary.has_grams else COST)
+        classifiers = self._solver.fit(costs, self._passes, corpus.pool)
+        self._passes = LATER_PASSES
+        usage = Usage.learn(truth, material.mentions.only(used), self._years)
+        links = self._links | {"companions": companions(truth)}
+        return Evidence(shortlister, classifiers, usage, links)

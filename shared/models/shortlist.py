@@ -1,0 +1,61 @@
+"""The few descriptors, of thousands, that are worth scoring for a document."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from shared.models.neighbours import NeighbourIndex
+from shared.models.sparse import Array, Arrays, Ints, Ranking, Rows
+
+QUERY_TERMS = 50
+FROM_NEIGHBOURS, FROM_CENTROIDS = 50, 15
+CENTROID_TERMS = 100
+CENTROIDS_PER_TERM = 100
+
+
+class Shortlist(NamedTuple):
+    queries: Rows
+    near: Ranking
+    voters: Rows
+    descriptors: Ints
+    """In no order, with -1 here and there."""
+
+
+@dataclass(frozen=True)
+class Shortlister:
+    """Proposes the descriptors of the nearest documents, and those with the nearest centroids."""
+
+    index: NeighbourIndex
+    truth: Rows
+    """Documents x descriptors."""
+    centroids: Rows
+    """Terms x descriptors."""
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        truth, centroids = Rows.load(arrays, "truth"), Rows.load(arrays, "centroids")
+        return cls(NeighbourIndex.load(arrays), truth, centroids)
+
+    def arrays(self) -> dict[str, Array]:
+        return self.index.arrays() | self.truth.arrays("truth") | self.centroids.arrays("centroids")
+
+    def shortlist(self, vectors: Rows, *others: Ints) -> Shortlist:
+        """`others` are descriptors that join the list in any case."""
+        queries = queries_of(vectors)
+        near = self.index.nearest(queries)
+        voters = self.index.voters(near, near.scores**2)
+        voted = voters.best(self.truth, FROM_NEIGHBOURS).columns
+        central = queries.best(self.centroids, FROM_CENTROIDS).columns
+        pool = np.sort(np.concatenate([voted, central, *others], axis=1), axis=1)
+        pool[:, 1:][pool[:, 1:] == pool[:, :-1]] = -1
+        return Shortlist(queries, near, voters, pool)
+
+
+def queries_of(vectors: Rows) -> Rows:
+    return vectors.heaviest(QUERY_TERMS)
+
+
+def centroids_of(queries: Rows, truth: Rows) -> Rows:
+    sums = truth.transposed().best(queries, CENTROID_TERMS).rows(queries.width)
+    return sums.unit().transposed().heaviest(CENTROIDS_PER_TERM)
