@@ -1,5 +1,7 @@
 """The default method: a shortlist, a classifier per descriptor, and a network to weigh them."""
 
+from itertools import compress
+
 import numpy as np
 
 from shared.documents import Progress
@@ -9,8 +11,10 @@ from shared.models.evidence import Candidates, Evidence, Seen
 from shared.models.learner import Learner, Material
 from shared.models.method import Corpus, Trained
 from shared.models.network import Network, sigmoid
-from shared.models.sparse import Arrays, Bounds, Ranking
+from shared.models.sparse import Arrays, Bounds, Floats, Ints, Ranking, Rows
+from shared.models.support import token_support
 from shared.models.vocabulary import Vocabulary
+from shared.models.words import Words
 from shared.thesaurus import Thesaurus
 
 
@@ -72,3 +76,22 @@ class Scorer:
             self._labels[analyzer.language] = LabelPrior.build(self._thesaurus, analyzer)
         seen = Seen.of(batch, self._vocabulary.vectors(batch), self._labels[analyzer.language])
         return _rank(self._evidence.candidates(seen), self._network)
+
+    def support(self, batch: Batch, descriptors: Ints) -> Floats:
+        return token_support(batch, descriptors, self._vocabulary, self._evidence.classifiers)
+
+    def similar(self, batch: Batch, descriptors: Ints) -> list[list[tuple[int, float]]]:
+        shortlister = self._evidence.shortlister
+        near = shortlister.shortlist(self._vocabulary.vectors(batch)).near.rows(0)
+        pairs = list(zip(near.columns.tolist(), near.values.tolist(), strict=True))
+        carried = shortlister.truth.take(near.columns).at(np.tile(descriptors, (len(pairs), 1)))
+        return [list(compress(pairs, has)) for has in carried.T]
+
+    def associates(self, descriptor: int) -> list[tuple[str, float]]:
+        words, centroids = Words.load(self._arrays), self._evidence.shortlister.centroids
+        singly = Rows.identity(len(self._vocabulary)).take(words.numbers)
+        weights = singly.product_at(centroids, np.full((len(singly), 1), descriptor, np.int32))[
+            :, 0
+        ]
+        best = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+        return [(words.spellings[at], round(float(weights[at]), 4)) for at in best]

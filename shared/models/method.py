@@ -9,13 +9,13 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
 from shared.documents import Document, Progress
 from shared.errors import InputError
 from shared.models.batch import Batch, Reader, batched
 from shared.models.settings import METHODS
-from shared.models.sparse import Arrays, Bounds, Ranking, Rows
+from shared.models.sparse import Arrays, Bounds, Floats, Ints, Ranking, Rows
 from shared.models.splits import Split
 from shared.thesaurus import Thesaurus
 
@@ -53,6 +53,20 @@ class Trained(NamedTuple):
 class Scorer(Protocol):
     def score(self, batch: Batch) -> Ranking:
         """Thesaurus positions and their probabilities. A row never depends on the other rows."""
+
+
+@runtime_checkable
+class Explainer(Protocol):
+    """A `Scorer` that can say why. Each batch holds one document."""
+
+    def support(self, batch: Batch, descriptors: Ints) -> Floats:
+        """Descriptors x tokens: how much each token spoke for each descriptor."""
+
+    def similar(self, batch: Batch, descriptors: Ints) -> list[list[tuple[int, float]]]:
+        """For each descriptor, the numbers and similarities of the nearest documents with it."""
+
+    def associates(self, descriptor: int) -> list[tuple[str, float]]:
+        """The words that are typical of its documents, with weights, best first."""
 
 
 class Method(Protocol):

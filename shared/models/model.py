@@ -5,22 +5,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed, Suggestion
-from shared.errors import Reason
+from shared.errors import DocumentError, Reason
 from shared.language.detection import detect_languages
 from shared.models.assignment import assigned
 from shared.models.batch import Reader, Reading, batched
 from shared.models.folder import THESAURUS, load_part, read_manifest
-from shared.models.method import Scorer, method_named
+from shared.models.method import Explainer, Scorer, method_named
 from shared.models.routes import Route, route_for, served_languages
 from shared.models.sparse import Arrays, Bounds, Ranking
 from shared.models.splits import text_marks
 from shared.thesaurus import Thesaurus
+
+if TYPE_CHECKING:
+    from shared.models.explanations import Explanation
 
 
 class Model:
@@ -140,6 +143,23 @@ class Model:
             ]
             for row in zip(*rows, strict=True)
         ]
+
+    def explain(self, document: Document, uris: Sequence[str]) -> list["Explanation"]:
+        """One explanation for each descriptor, whether or not it was suggested."""
+        from shared.models.explanations import explain
+
+        [language] = self.languages_of([document])
+        if failure := self._refusal(document, language):
+            raise DocumentError(failure.reason, failure.message)
+        return explain(self, document, language, uris)
+
+    def associates(self, uri: str, language: str, limit: int) -> list[tuple[str, float]]:
+        """The words of that language's corpus that are typical of a descriptor, best first."""
+        if language not in self.trained_languages or uri not in self.thesaurus:
+            return []
+        scorer = self.scorer(language)
+        position = self.thesaurus.positions[uri]
+        return scorer.associates(position)[:limit] if isinstance(scorer, Explainer) else []
 
     @cached_property
     def _corpora(self) -> list[Arrays]:

@@ -38,6 +38,10 @@ def field_keys(hashes: Keys, field: np.uint64) -> Keys:
     return (hashes & ~KIND_MASK) | field
 
 
+def title_keys(keys: Keys) -> Keys:
+    return keys + _TO_TITLE
+
+
 def word_terms(batch: Batch) -> WordTerms:
     """What each word of the batch stands for: its translations, or else its own term."""
     if batch.translations is not None:

@@ -1,5 +1,6 @@
 """The words behind a corpus's term hashes, for people and for lexicons. Scoring needs none."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -37,17 +38,21 @@ class Words(NamedTuple):
     """Their term numbers, which index `Vocabulary.idf`."""
     terms: list[str]
     spellings: list[str]
-    """The shortest word of the corpus that has each term."""
+    """The most widespread word that has each term; of equals, the shortest."""
 
     @classmethod
     def gather(cls, samples: Sequence[Sample], vocabulary: Vocabulary, analyzer: Analyzer) -> Self:
         numbers: dict[str, int] = {}
+        batches: Counter[str] = Counter()
         for hashes, letters in samples:
+            words = letters.split("\n")
             found = vocabulary.find(field_keys(hashes, BODY)).tolist()
-            numbers.update(zip(letters.split("\n"), found, strict=False))
-        shortest = {numbers[word]: word for word in sorted(numbers, key=len, reverse=True)}
-        known = sorted(shortest.keys() - {-1})
-        spellings = [normalize(shortest[number]) for number in known]
+            numbers.update(zip(words, found, strict=False))
+            batches.update(words)
+        order = sorted(numbers, key=lambda word: (batches[word], -len(word)))
+        usual = {numbers[word]: word for word in order}
+        known = sorted(usual.keys() - {-1})
+        spellings = [normalize(usual[number]) for number in known]
         return cls(np.array(known, np.int32), analyzer.terms(spellings), spellings)
 
     @classmethod
