@@ -38,6 +38,7 @@ class Batch:
     """Per document, the number in the batch of the first token after its title."""
     weights: Floats
     """Per token, how much its section counts."""
+    word_pairs: bool = True
     translations: WordTerms | None = None
     """Set when the words are to be scored as terms of another language."""
 
@@ -55,6 +56,10 @@ class Reading:
     training_weights: Mapping[str, float] = field(default_factory=dict)
     """By kind of section; 1 for any that is left out."""
     indexing_weights: Mapping[str, float] = field(default_factory=dict)
+    topic_weights: bool = False
+    """Whether each topic segment counts by its likeness to the whole document."""
+    word_pairs: bool = True
+    """Whether neighbouring words also count as one term, in the default method."""
 
 
 class Reader:
@@ -85,8 +90,12 @@ class Reader:
             title_ends[number] = places[0][1]
             for (start, end), (_, _, weight) in zip(places, spans, strict=True):
                 weights[start:end] = weight
+        if self.reading.topic_weights:
+            from shared.segmentation.reweighting import topic_weights
+
+            weights *= topic_weights(tokens)
         titles = [" ".join(title.split()) for title, _ in parts]
-        return Batch(documents, titles, tokens, title_ends, weights)
+        return Batch(documents, titles, tokens, title_ends, weights, self.reading.word_pairs)
 
     def _sections(self, document: Document, weighted: bool) -> Sequence[Section]:
         if weighted or not document.title.strip():

@@ -63,8 +63,9 @@ def count_terms(batch: Batch, grams: bool) -> Counts:
     keys, counts = np.empty(rooms.sum(), np.uint64), np.empty(rooms.sum(), np.float32)
     slots = np.zeros(4 << int(rooms.max(initial=0)).bit_length(), np.int64)
     ends = np.zeros_like(bounds)
+    flags = tokens.flags if batch.word_pairs else tokens.flags | BREAK
     _count(
-        (bounds, counted, words, tokens.flags, batch.weights, batch.title_ends),
+        (bounds, counted, words, flags, batch.weights, batch.title_ends),
         tuple(terms),  # type: ignore[arg-type]
         pieces,
         (slots, ends, keys, counts),
