@@ -1,17 +1,55 @@
-"""Why a document might have a descriptor."""
+"""Why a document might have a descriptor, as far as the caller may know."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+from shared.documents import Document
+from shared.roles import Caller
 from shared.service import Service
+from shared.store import documents, reviews
 from shared.store.tables.projects import CorpusDocument, Project
+
+if TYPE_CHECKING:
+    from shared.models.explanations import Passage, Word
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    words: list[str]
-    spans: list[tuple[int, int]]
+    uri: str
+    words: list["Word"]
+    passages: list["Passage"]
     similar: list[CorpusDocument]
+    """Labelled documents that have the descriptor, the most similar first."""
+
+    @property
+    def marks(self) -> list[tuple[int, int]]:
+        """Where the words stand in the text, in order."""
+        spans = (span for word in self.words for span in word.spans)
+        return sorted({(start, end) for field, start, end in spans if field == "text"})
 
 
-def evidence_for(service: Service, project: Project, document_id: int, uri: str) -> Evidence:
-    return Evidence([], [], [])
+def explain(
+    service: Service, project: Project, caller: Caller, document: Document, uris: Sequence[str]
+) -> list[Evidence]:
+    """Similar documents come from the corpus as it is now, and an uploader is shown none."""
+    found = []
+    explanations = service.model(project).explain(document, uris)
+    with service.database.read() as session:
+        for each in explanations:
+            keys = [(it.id, it.language) for it in each.similar if caller.sees_all(project.id)]
+            similar = reviews.labelled(session, project.id, keys)
+            found.append(Evidence(each.uri, each.words, each.passages, similar))
+    return found
+
+
+def explain_stored(
+    service: Service, project: Project, caller: Caller, document_id: int, uri: str
+) -> Evidence:
+    with service.database.read() as session:
+        _, result = documents.get(session, document_id)
+        document = documents.load(session, [document_id])[document_id]
+    document.language = result.language if result else document.language
+    (evidence,) = explain(service, project, caller, document, [uri])
+    others = [each for each in evidence.similar if each.document_id != document_id]
+    return replace(evidence, similar=others)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed
 from shared.errors import InputError
+from shared.review.evidence import Evidence, explain
+from shared.roles import Caller
 from shared.service import Service
 from shared.store.tables.projects import Project
 
@@ -22,8 +24,20 @@ def index_now(
     return service.model(project).index(documents, limit=limit, precision=project.precision_target)
 
 
+def explain_text(
+    service: Service, project: Project, caller: Caller, text: str, indexed: Indexed
+) -> list[Evidence]:
+    """For each assigned descriptor."""
+    uris = [uri for uri, _, assigned in indexed.suggestions if assigned]
+    return explain(service, project, caller, _pasted(text, indexed.language), uris)
+
+
+def _pasted(text: str, language: str | None) -> Document:
+    return Document("the text", text, language=language)
+
+
 def try_text(service: Service, project: Project, text: str, language: str | None) -> Indexed:
-    (outcome,) = index_now(service, project, [Document("the text", text, language=language)])
+    (outcome,) = index_now(service, project, [_pasted(text, language)])
     if isinstance(outcome, Failure):
         raise InputError(outcome.message)
     return outcome

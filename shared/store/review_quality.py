@@ -58,7 +58,7 @@ def _periods(session: Session, project_id: int) -> list[Period]:
         .order_by(Review.day)
     )
     rows = session.execute(query)
-    days = [Period(date.fromisoformat(day), *map(int, sums)) for day, *sums in rows]
+    days = [Period(date.fromisoformat(str(day)), *map(int, sums)) for day, *sums in rows]
     span = (days[-1].start - days[0].start).days if days else 0
     groups = groupby(days, key=lambda day: _period_start(day.start, span))
     return [_summed(start, group) for start, group in groups]

@@ -123,7 +123,7 @@ def after(session: Session, project: Project, selection: Selection, document_id:
     return session.scalar(later.limit(1)) or session.scalar(others.limit(1))
 
 
-def _ids(project: Project, selection: Selection) -> Select[tuple[int]]:
+def _ids(project: Project, selection: Selection) -> Select[int]:
     """Both queries read one index alone, in its order."""
     reviewed = selection.state in _REVIEWED
     table = Review if reviewed else Result
@@ -137,12 +137,12 @@ def _ids(project: Project, selection: Selection) -> Select[tuple[int]]:
     return query
 
 
-def _reviewed(state: State) -> Select[tuple[int]]:
+def _reviewed(state: State) -> Select[int]:
     query = select(Review.document_id).where(Review.finished == (state is State.FINISHED))
     return query.order_by(Review.saved_at.desc())
 
 
-def _unreviewed(project: Project, state: State) -> Select[tuple[int]]:
+def _unreviewed(project: Project, state: State) -> Select[int]:
     target = accepted_from(project)
     accepted = Result.weakest >= target if target else false()
     has_review = exists().where(Review.document_id == Result.document_id)

@@ -103,6 +103,15 @@ def _enter_corpus(session: Session, review: Review, unsure: list[str]) -> None:
     corpus.put(session, review.project_id, [labelled], document_id=review.document_id)
 
 
+def labelled(
+    session: Session, project_id: int, keys: Iterable[tuple[str, str]]
+) -> list[CorpusDocument]:
+    """The corpus documents of those ids and languages that still exist, in that order."""
+    query = select(CorpusDocument).filter_by(project_id=project_id)
+    found = (session.scalar(query.filter_by(name=name, language=code)) for name, code in keys)
+    return [document for document in found if document]
+
+
 def follow_replacements(
     session: Session, project_id: int, replaced: Mapping[str, Iterable[str]]
 ) -> int:

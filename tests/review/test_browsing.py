@@ -36,6 +36,17 @@ def test_an_uploader_learns_nothing_of_others_documents(acts, client, client_as)
     assert uploader.get(f"/documents/{acts['cod']}/review").status_code in (403, 404)
 
 
+def test_an_uploader_gets_explanations_without_the_corpus(demo, client, client_as):
+    asked = {"text": "Trains run on railway track.", "explain": True}
+    mine, theirs = (
+        caller.post("/api/v1/projects/demo/suggestions", json=asked).json["explanations"][0]
+        for caller in (client_as("uploader"), client)
+    )
+    assert "railway" in [word["word"] for word in mine["words"]]
+    assert mine["similar"] == []
+    assert theirs["similar"][0]["id"].startswith("demo-")
+
+
 def test_a_new_project_and_then_a_flat_vocabulary(service, client):
     with service.database.write() as session:
         project = projects.create(session, "flat", "en")

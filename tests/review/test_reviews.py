@@ -177,8 +177,10 @@ def test_long_histories_are_plotted_by_month(service, demo, acts, client):
 def test_evidence_points_into_the_text(acts, client):
     address = f"/api/v1/documents/{acts['cod']}"
     text = client.get(address).json["text"]
-    evidence = client.get(f"{address}/review/evidence?uri=fishing quota").json
-    assert "quota" in " ".join(text[start:end] for start, end in evidence["spans"]).split()
+    evidence = client.get(f"{address}/explanation?uri=fishing quota").json
+    spans = [span for word in evidence["words"] for span in word["spans"]]
+    assert "quota" in [text[span["start"] : span["end"]] for span in spans]
+    assert any("fishing quota" in passage["text"] for passage in evidence["passages"])
     similar = client.get(f"/api/v1/projects/demo/corpus/{evidence['similar'][0]['entry']}")
     assert D + "fishing-quota" in similar.text
-    assert client.get(f"{address}/review/evidence?uri=pension").json["spans"] == []
+    assert client.get(f"{address}/explanation?uri=zebra").status_code == 404

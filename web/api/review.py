@@ -1,4 +1,4 @@
-"""The review queue, reviews, their evidence, and what they say of the model."""
+"""The review queue, reviews, and what they say of the model."""
 
 from dataclasses import asdict
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 from marshmallow import Schema, fields
 from marshmallow.validate import Length, Range
 
-from shared.review import evidence
 from shared.review.sheet import MAX_COMMENT, MAX_JUDGEMENTS, Sheet, Submission, hand_in, open_sheet
 from shared.review.verdicts import Judgement, Verdict
 from shared.roles import Role
@@ -19,7 +18,7 @@ from shared.store.tables.projects import Project
 from web.access import allow
 from web.api import api_blueprint
 from web.api.schemas import PageQuery, Text, page_of, window_of
-from web.api.thesaurus import ConceptQuery, LanguageQuery
+from web.api.thesaurus import LanguageQuery
 from web.context import caller, current_project, label_language, read, service, write
 
 blueprint = api_blueprint("review")
@@ -87,21 +86,6 @@ class ReviewVersionOut(Schema):
     finished = fields.Boolean()
     comment = fields.String()
     verdicts = fields.List(fields.Nested(VerdictEntry))
-
-
-class SimilarLabelledOut(Schema):
-    entry = fields.Integer(attribute="id", metadata={"description": "Its number in the corpus."})
-    id = fields.String(attribute="name")
-    title = fields.String()
-
-
-class ReviewEvidenceOut(Schema):
-    words = fields.List(fields.String())
-    spans = fields.List(
-        fields.List(fields.Integer()),
-        metadata={"description": "Start and end in the text, in Unicode code points."},
-    )
-    similar = fields.List(fields.Nested(SimilarLabelledOut))
 
 
 class ReviewPeriodOut(Schema):
@@ -176,17 +160,6 @@ def history(document: StoredDocument, query: dict[str, Any]) -> Page[dict[str, A
         versions = reviews.history(session, document.id)
     described = [{**vars(each), "verdicts": reviews.judgements_of(each)} for each in versions]
     return sliced(described, window_of(query))
-
-
-@blueprint.get("/documents/<int:document>/review/evidence")
-@allow(Role.INDEXER)
-@blueprint.input(ConceptQuery, location="query", arg_name="query")
-@blueprint.output(ReviewEvidenceOut)
-def show_evidence(document: StoredDocument, query: dict[str, Any]) -> evidence.Evidence:
-    """Get the words that point to a descriptor, and similar labelled documents that have it."""
-    project = current_project()
-    uri = service().thesaurus(project).require(query["uri"])
-    return evidence.evidence_for(service(), project, document.id, uri)
 
 
 @blueprint.get("/projects/<project>/quality")

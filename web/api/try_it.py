@@ -5,15 +5,16 @@ from typing import Any
 from marshmallow import Schema, fields
 
 from shared.results import result_line
-from shared.review.trial import try_text
+from shared.review.trial import explain_text, try_text
 from shared.roles import Role
 from shared.store.tables.projects import Project
 from web.access import allow
 from web.api import api_blueprint
 from web.api.batches import LimitQuery
 from web.api.documents import AssignmentOut
+from web.api.explanations import ExplanationOut
 from web.api.schemas import Text
-from web.context import labeller, service
+from web.context import caller, labeller, service
 
 blueprint = api_blueprint("try_it")
 
@@ -21,6 +22,7 @@ blueprint = api_blueprint("try_it")
 class TrialIn(Schema):
     text = Text(required=True)
     language = Text(load_default=None, metadata={"description": "Detected if left out."})
+    explain = fields.Boolean(load_default=False)
 
 
 class TrialOut(Schema):
@@ -28,6 +30,7 @@ class TrialOut(Schema):
     model = fields.String()
     route = fields.String()
     descriptors = fields.List(fields.Nested(AssignmentOut))
+    explanations = fields.List(fields.Nested(ExplanationOut))
 
 
 @blueprint.post("/projects/<project>/suggestions")
@@ -38,4 +41,7 @@ class TrialOut(Schema):
 def suggest(project: Project, query: dict[str, Any], body: dict[str, Any]) -> dict[str, Any]:
     """Index a text at once, and store nothing."""
     indexed = try_text(service(), project, body["text"], body["language"])
-    return result_line(indexed, project.active_model, labeller(project), query["limit"])
+    line = result_line(indexed, project.active_model, labeller(project), query["limit"])
+    if body["explain"]:
+        line["explanations"] = explain_text(service(), project, caller(), body["text"], indexed)
+    return line

@@ -1,11 +1,14 @@
 """The review queue, and the desk at which one document is reviewed."""
 
+from contextlib import suppress
+from typing import Any
+
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
-from shared.errors import InputError
-from shared.review import evidence
+from shared.errors import ConflictError, DocumentError, InputError
+from shared.review.evidence import explain_stored
 from shared.review.sheet import Line, open_sheet
 from shared.review.verdicts import Verdict
 from shared.roles import Role
@@ -16,7 +19,7 @@ from shared.store.tables.projects import Project
 from shared.store.tables.reviews import Review
 from shared.thesaurus import Thesaurus, tree
 from web.access import allow
-from web.context import current_project, label_language, read, service, window
+from web.context import caller, current_project, label_language, read, service, window
 from web.templating import language_name
 
 SHOWN_CHARACTERS = 200_000
@@ -83,10 +86,14 @@ def inspector(document: StoredDocument) -> str:
     project = current_project()
     thesaurus, uri = service().thesaurus(project), request.args["uri"]
     language = label_language(project, thesaurus)
+    evidence = None
+    # A project with no model can be indexed by hand, and the notes help with that.
+    with suppress(ConflictError, DocumentError):
+        evidence = explain_stored(service(), project, caller(), document.id, uri)
     return render_template(
         "review/inspector.html",
         uri=uri,
-        evidence=evidence.evidence_for(service(), project, document.id, uri),
+        evidence=evidence,
         path=tree.path(thesaurus, uri),
         narrower=tree.nodes(thesaurus, tree.children(thesaurus, uri), language),
         thesaurus=thesaurus,
@@ -123,7 +130,7 @@ def replacing_terms(thesaurus: Thesaurus, uri: str, language: str) -> dict[str, 
     }
 
 
-def _carried() -> dict[str, str]:
+def _carried() -> dict[str, Any]:
     """The queue's filters, which follow the reviewer from document to document."""
     given = {name: request.args.get(name, "") for name in ("state", "batch", "language")}
     return {name: value.replace("\0", "") for name, value in given.items() if value}

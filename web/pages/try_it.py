@@ -3,11 +3,11 @@
 from flask import Blueprint, render_template, request
 
 from shared.errors import InputError
-from shared.review.trial import try_text
+from shared.review.trial import explain_text, try_text
 from shared.roles import Role
 from shared.store.tables.projects import Project
 from web.access import allow
-from web.context import label_language, service
+from web.context import caller, label_language, service
 from web.templating import language_name
 
 blueprint = Blueprint("try_it", __name__)
@@ -19,12 +19,13 @@ def index(project: Project) -> tuple[str, int]:
     if not project.active_model:
         return render_template("try_it/index.html"), 200
     model = service().model(project)
-    text, stated = request.form.get("text", ""), request.form.get("language", "")
+    text = request.form.get("text", "").replace("\r\n", "\n")
+    stated = request.form.get("language", "")
     indexed, error = None, None
     if request.method == "POST":
         # Shown here and not by a redirect, whose cookie could not carry the text back.
         try:
-            indexed = try_text(service(), project, text.replace("\r\n", "\n"), stated or None)
+            indexed = try_text(service(), project, text, stated or None)
         except InputError as refusal:
             error = str(refusal)
     languages = [(code, language_name(code)) for code in model.languages]
@@ -34,6 +35,7 @@ def index(project: Project) -> tuple[str, int]:
         text=text,
         stated=stated,
         indexed=indexed,
+        evidence=explain_text(service(), project, caller(), text, indexed) if indexed else [],
         error=error,
         languages=sorted(languages, key=lambda pair: pair[1]),
         thesaurus=thesaurus,

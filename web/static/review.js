@@ -54,6 +54,7 @@ function move(step) {
 
 function mark(line, verdict) {
   line.dataset.verdict = verdict;
+  line.querySelector(".accepted")?.remove();
   for (const button of line.querySelectorAll("[aria-pressed]")) {
     button.setAttribute("aria-pressed", button.value === verdict);
   }
@@ -176,6 +177,7 @@ desk.addEventListener("submit", (event) => {
   handIn(true);
 });
 byId("rest-good").addEventListener("click", restGood);
+byId("show-keys").addEventListener("click", KEYS["?"]);
 byId("save-draft").addEventListener("click", KEYS.s);
 byId("take-theirs").addEventListener("click", () => {
   saved = JSON.stringify(content());
