@@ -18,6 +18,7 @@ from shared.labels.matcher import Keys
 from shared.models.batch import Batch, Reader
 from shared.models.method import Corpus
 from shared.models.sparse import Bounds, Ranking, Rows
+from shared.models.words import Sample
 
 SAMPLE = 3000
 """Documents in which multi-word terms are sought."""
@@ -43,9 +44,9 @@ CHOICES: Choices = {
 }
 
 
-def weighted(batch: Batch, reader: Reader, parameters: Parameters) -> Batch:
+def weighted(batch: Batch, reader: Reader, by_section: Mapping[str, float]) -> Batch:
     """The batch with the method's section weights on top of its own."""
-    reading = replace(reader.reading, indexing_weights=parameters.section_weights)
+    reading = replace(reader.reading, indexing_weights=by_section, topic_weights=False)
     weights = Reader(reader.language, reading).read(batch.documents).weights
     return replace(batch, weights=batch.weights * weights)
 
@@ -58,7 +59,9 @@ class Trainer:
         older = np.setdiff1d(np.arange(len(corpus.documents)), corpus.split.newest)
         sample = older[:: len(older) // SAMPLE + 1] if with_multiword_terms else older[:0]
         self.multiword: Keys = multiword_terms(corpus.map(lambda batch: batch.tokens, sample))
-        self.frequencies = Frequencies.join(corpus.map(self._frequencies))
+        read = corpus.map(lambda batch: (self._frequencies(batch), Sample.of(batch)))
+        self.frequencies = Frequencies.join([frequencies for frequencies, _ in read])
+        self._samples = [words for _, words in read]
         self._weigh = lru_cache(maxsize=4)(self._weigh_anew)
         self._read = lru_cache(maxsize=2)(self._read_anew)
 
@@ -74,13 +77,20 @@ class Trainer:
         return cut(weighed, len(self.frequencies.terms), parameters)
 
     def rank(self, parameters: Parameters, without: Bounds, numbers: Bounds) -> Ranking:
-        counts = self._read(replace(THESIS, **parameters.section_weights), tuple(numbers.tolist()))  # type: ignore[arg-type]
+        counts = self._read(tuple(parameters.section_weights.items()), tuple(numbers.tolist()))
         return Comparer(self.associates(parameters, without), parameters).rank(counts)
 
     def f_at_5(self, parameters: Parameters, without: Bounds, numbers: Bounds) -> float:
         ranking, truth = self.rank(parameters, without, numbers), self.corpus.truth.take(numbers)
         rankings = Rankings(*ranking, ranking.columns >= 0, truth.columns, truth.bounds)
         return mean(f_at(rankings, 5))
+
+    def spellings(self, terms: Keys) -> list[str]:
+        """A word of the corpus for each term; "" for a multi-word term."""
+        words: dict[int, str] = {}
+        for hashes, letters in self._samples:
+            words.update(zip(hashes.tolist(), letters.lower().split("\n"), strict=False))
+        return [words.get(term, "") for term in terms.tolist()]
 
     def _frequencies(self, batch: Batch) -> Frequencies:
         return Frequencies.of(batch, self.multiword)
@@ -92,10 +102,10 @@ class Trainer:
             used &= ~np.isin(self.frequencies.terms, self.multiword)[counts.columns]
         return weigh(document_associates(self.frequencies, used, parameters), self.corpus.truth)
 
-    def _read_anew(self, parameters: Parameters, numbers: tuple[int, ...]) -> Rows:
+    def _read_anew(self, weights: tuple[tuple[str, float], ...], numbers: tuple[int, ...]) -> Rows:
         terms, reader = self.frequencies.terms, self.corpus.reader
         parts = self.corpus.map(
-            lambda batch: self._frequencies(weighted(batch, reader, parameters)).over(terms),
+            lambda batch: self._frequencies(weighted(batch, reader, dict(weights))).over(terms),
             np.array(numbers, np.int64),
         )
         return Rows.stack([Rows.of_sets([], len(terms)), *parts])

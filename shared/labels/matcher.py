@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from shared.compiled import kernel
 from shared.labels.terms import ACRONYM, PREFERRED, UNQUALIFIED, Terms
 from shared.language.analyzer import BREAK, CAPITAL, STOP, Tokens
-from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows, bounds_of
+from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, bounds_of
 
 LONGEST_TERM = 8
 LONGEST_GAP = 2
@@ -21,8 +21,8 @@ LONGEST_GAP = 2
 WORD_BITS = np.uint64(0xFFFF)
 
 # The columns of `Matches.evidence`.
-IN_TITLE, IN_BODY, FIRST, BY_PREFERRED, WORDS, ALONE, LITERAL, SHARE = range(8)
-COLUMNS = 8
+IN_TITLE, IN_BODY, FIRST, BY_PREFERRED, WORDS, ALONE, LITERAL, SHARE, LETTERS = range(9)
+COLUMNS = 9
 
 Keys = NDArray[np.uint64]
 Flags = NDArray[np.uint8]
@@ -43,11 +43,8 @@ class Matches(NamedTuple):
     ALONE: the mentions that are not part of a longer term.
     LITERAL: the mentions in the term's own word order and, to a letter, its length.
     SHARE: 1 / the number of meanings of its least ambiguous term that occurs.
+    LETTERS: the most letters in a term that occurs.
     """
-
-    def rows(self, column: int, width: int) -> Rows:
-        values = np.ascontiguousarray(self.evidence[:, column])
-        return Rows(self.bounds, self.descriptors, values, width)
 
 
 @dataclass(frozen=True)
@@ -208,6 +205,7 @@ def _match(
                     evidence[row, IN_TITLE if in_title else IN_BODY] += 1
                     evidence[row, BY_PREFERRED] = max(evidence[row, BY_PREFERRED], kind & PREFERRED)
                     evidence[row, WORDS] = max(evidence[row, WORDS], phrases[phrase, 2])
+                    evidence[row, LETTERS] = max(evidence[row, LETTERS], letters[meaning])
                     evidence[row, ALONE] += alone
                     evidence[row, LITERAL] += (
                         hashes[first] == first_words[meaning] and abs(excess) < 2

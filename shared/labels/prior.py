@@ -6,41 +6,60 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from shared.labels.matcher import Matcher, Matches
-from shared.labels.profiles import Mentions, Profiles
+from shared.labels.profiles import COSINE, Mentions, Profiles
+from shared.labels.stop_lists import listed
 from shared.labels.terms import read_terms
 from shared.language.analyzer import Analyzer, Tokens
 from shared.models.network import sigmoid
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Ranking, Rows
-from shared.thesaurus import Thesaurus
+from shared.thesaurus import Kind, Thesaurus
 
 CANDIDATES = 48
 SHORTLIST_COSINE = 10.0
 """What a cosine of 1 is worth beside the log-odds of a match, in choosing the candidates."""
 
-# What one unit of each feature adds to the log-odds. They say nothing of any one descriptor.
+# What one unit of each feature adds to the log-odds. They were tuned on EU acts and book titles.
 NAMED = {
-    "named": -2.65,
-    "named late": -0.1,
-    "named often": 0.25,
-    "named in many words": 0.85,
-    "named outside longer terms": 1.6,
-    "named so in the title": 0.05,
-    "named literally": 0.65,
-    "named unambiguously": 1.05,
+    "named": -1.8,
+    "named late": -0.25,
+    "named often": 0.15,
+    "named in many words": 1.0,
+    "named in many letters": -0.6,
+    "named outside longer terms": 1.5,
+    "named literally": 0.7,
+    "named unambiguously": 0.9,
 }
 COVERED = {
-    "cosine": 3.3,
+    "cosine": 1.65,
     "words in the title": 0.6,
-    "words of the preferred term": 0.6,
-    "words present": 1.8,
-    "words of legal formulae": -2.85,
-    "words taken": -0.85,
+    "words of the preferred term": 0.85,
+    "words present": 0.7,
+    "words of legal formulae": -1.55,
+    "words taken": -0.95,
 }
-STANDING = {"related terms": 0.15, "synonyms": 0.35, "microthesauri": 2.25, "proper name": -0.4}
-OWN = {**NAMED, **COVERED, **STANDING, "constant": -4.15}
-CONTEXT = {"broader": 1.05, "narrower": 0.25, "related": 0.45, "rivals": -0.8}
+STANDING = {
+    "related terms": 0.3,
+    "narrower terms": -0.2,
+    "microthesauri": 2.35,
+    "synonyms": 0.5,
+    "words in its label": 0.25,
+    "has a note": -0.15,
+    "proper name": 0.55,
+    "commonplace": -1.45,
+}
+OWN = {**NAMED, **COVERED, **STANDING, "length": 0.25, "constant": -7.5}
+CONTEXT = {
+    "broader": 0.7,
+    "narrower": 0.3,
+    "related": 0.1,
+    "domain": 0.55,
+    "rival names": -1.25,
+    "rivals": -1.0,
+}
 FEATURES = [*OWN, *CONTEXT]
 _LINKS = 3
+_PROPER_NAME = [*STANDING].index("proper name")
+_FAINT_COSINE = 0.03
 
 
 class Observed(NamedTuple):
@@ -48,6 +67,8 @@ class Observed(NamedTuple):
     mentions: Mentions
     named: Floats
     """The `NAMED` features of a descriptor that is not named, then those of each match."""
+    lengths: Floats
+    """The logarithm of each text's number of tokens."""
 
 
 class Guesses(NamedTuple):
@@ -67,6 +88,8 @@ class LabelPrior:
     """Concepts x `STANDING`: a thesaurus says most about the descriptors that are used most."""
     links: list[Rows]
     """From each concept to those whose broader, narrower and related term it is."""
+    domains: Ints
+    """A number for each concept's first domain, or 0 if it has none."""
 
     @classmethod
     def build(cls, thesaurus: Thesaurus, analyzer: Analyzer) -> Self:
@@ -79,15 +102,18 @@ class LabelPrior:
             for linked in (thesaurus.narrower, thesaurus.broader, thesaurus.related)
         ]
         profiles = Profiles.build(terms, thesaurus, analyzer)
-        return cls(Matcher.build(terms), profiles, _standing(thesaurus, analyzer.language), links)
+        standing = _standing(thesaurus, analyzer.language)
+        return cls(Matcher.build(terms), profiles, standing, links, _domains(thesaurus))
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
         links = [Rows.load(arrays, f"label_links_{number}") for number in range(_LINKS)]
-        return cls(Matcher.load(arrays), Profiles.load(arrays), arrays["label_standing"], links)
+        standing, domains = arrays["label_standing"], arrays["label_domains"]
+        return cls(Matcher.load(arrays), Profiles.load(arrays), standing, links, domains)
 
     def arrays(self) -> dict[str, Array]:
-        found = self.matcher.arrays() | self.profiles.arrays() | {"label_standing": self.standing}
+        found = self.matcher.arrays() | self.profiles.arrays()
+        found |= {"label_standing": self.standing, "label_domains": self.domains}
         for number, links in enumerate(self.links):
             found |= links.arrays(f"label_links_{number}")
         return found
@@ -102,7 +128,9 @@ class LabelPrior:
     def observe(self, tokens: Tokens, title_ends: Bounds) -> Observed:
         """`title_ends` has, for each text, the number in the batch of its body's first token."""
         matches = self.matcher.match(tokens, title_ends)
-        return Observed(matches, self.profiles.mentions(tokens, title_ends), _named(matches))
+        mentions = self.profiles.mentions(tokens, title_ends)
+        lengths = np.log1p(np.diff(tokens.bounds), dtype=np.float32)
+        return Observed(matches, mentions, _named(matches), lengths)
 
     def shortlist(self, seen: Observed, limit: int = CANDIDATES) -> Ints:
         bonuses = np.maximum(_log_odds(seen.named[1:], NAMED), 0) / np.float32(SHORTLIST_COSINE)
@@ -112,11 +140,15 @@ class LabelPrior:
         """In the order given, which should be roughly best first."""
         candidates = np.ascontiguousarray(candidates)
         rows = self._by_match(seen, np.arange(1, len(seen.named), dtype=np.float32)).at(candidates)
+        coverage = self.profiles.coverage(seen.mentions, candidates)
+        coverage[..., COSINE] = np.log1p(coverage[..., COSINE] / _FAINT_COSINE)
+        ones = np.ones((*candidates.shape, 1), np.float32)
         parts = [
             seen.named[rows.astype(np.int64)],
-            self.profiles.coverage(seen.mentions, candidates),
+            coverage,
             self.standing[candidates],
-            np.ones((*candidates.shape, 1), np.float32),
+            ones * seen.lengths[:, None, None],
+            ones,
         ]
         own = np.concatenate(parts, -1)
         logits = _log_odds(own, OWN)
@@ -131,7 +163,13 @@ class LabelPrior:
     def _context(self, candidates: Ints, chances: Floats) -> Floats:
         likely = Ranking(candidates, chances).rows(len(self.standing))
         support = [3 * likely.product_at(links, candidates) for links in self.links]
-        return np.log1p(np.stack([*support, chances.sum(axis=1, keepdims=True) - chances], -1))
+        domains = self.domains[candidates]
+        cells = domains + (self.domains.max() + 1) * np.arange(len(domains))[:, None]
+        in_domain = (np.bincount(cells.ravel(), chances.ravel())[cells] - chances) * (domains > 0)
+        # Of the many countries or bodies that a text may list, none is its subject.
+        names = in_domain * (self.standing[candidates, _PROPER_NAME] > 0)
+        rivals = chances.sum(axis=1, keepdims=True) - chances
+        return np.log1p(np.stack([*support, in_domain, names, rivals], -1, dtype=np.float32))
 
 
 def _log_odds(features: Floats, weights: dict[str, float]) -> Floats:
@@ -141,26 +179,39 @@ def _log_odds(features: Floats, weights: dict[str, float]) -> Floats:
 
 
 def _named(matches: Matches) -> Floats:
-    in_title, in_body, first, _, words, alone, literal, share = matches.evidence.T
+    in_title, in_body, first, _, words, alone, literal, share, letters = matches.evidence.T
     count = in_title + in_body
-    outside = alone / count
-    columns = [np.log1p(first / 20), np.log(count), np.log(words), outside]
-    columns = [np.ones_like(count), *columns, outside * (in_title > 0), literal > 0, share]
+    columns = [np.ones_like(count), np.log1p(first / 20), np.log(count), np.log(words)]
+    columns += [np.log(letters / 8), alone / count, literal / count, share]
     return np.pad(np.stack(columns, axis=1, dtype=np.float32), ((1, 0), (0, 0)))
 
 
+def _domains(thesaurus: Thesaurus) -> Ints:
+    domains = np.zeros(len(thesaurus), np.int32)
+    for number, domain in reversed([*enumerate(thesaurus.of_kind(Kind.DOMAIN), 1)]):
+        members = (uri for group in thesaurus.members(domain) for uri in thesaurus.members(group))
+        domains[[thesaurus.positions[uri] for uri in members]] = number
+    return domains
+
+
 def _standing(thesaurus: Thesaurus, language: str) -> Floats:
-    # English has the most synonyms, and keeps its capitals for names.
+    # English keeps its capitals for names. It and French have the most notes and synonyms.
     language = "en" if "en" in thesaurus.languages else language
     counts = [
         (
             len(thesaurus.related(uri)),
-            len(thesaurus.alt_labels(uri, language)),
+            len(thesaurus.narrower(uri)),
             len(thesaurus.microthesauri(uri)),
+            sum(len(thesaurus.alt_labels(uri, code)) for code in {language, "fr"}),
+            len(label.split()),
+            bool(thesaurus.notes(uri, language)),
+            label[:1].isupper(),
+            0,
         )
-        for uri in thesaurus.uris
+        for uri, label in zip(thesaurus.uris, thesaurus.labels(language), strict=True)
     ]
-    names = [label[:1].isupper() for label in thesaurus.labels(language)]
-    standing = np.column_stack([np.log1p(counts), names])
+    standing = np.log1p(np.array(counts, np.float32))
+    standing[listed("commonplaces", thesaurus), -1] = 1
     # Only differences count, so a thesaurus with no links or synonyms gets scores as high.
-    return (standing - standing[thesaurus.suggestible].mean(axis=0)).astype(np.float32)
+    centred: Floats = standing - standing[thesaurus.suggestible].mean(axis=0)
+    return centred

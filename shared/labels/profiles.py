@@ -1,29 +1,27 @@
 """Each descriptor as a bag of the words in its terms and notes, for texts that name it in part."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from shared.compiled import kernel
 from shared.labels.matcher import Keys
+from shared.labels.stop_lists import listed
 from shared.labels.terms import ACRONYM, PREFERRED, UNQUALIFIED, Terms
 from shared.language.analyzer import STOP, Analyzer, Tokens
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows, bounds_of
 from shared.thesaurus import Thesaurus
 
 NOTE_WEIGHT = 0.25
-FORMULA_WEIGHT = 0.2
-TITLE_WEIGHT = 1.0
+FORMULA_WEIGHT = 0.05
+TITLE_WEIGHT = 0.3
 OPENING = 300
 """A word after this many tokens counts half as much as the first."""
 
 # The columns of `Profiles.coverage`.
-COSINE, IN_TITLE, STRENGTH, PRESENT, FORMULAIC, TAKEN = range(6)
+COSINE, IN_TITLE, OF_PREFERRED, PRESENT, FORMULAIC, TAKEN = range(6)
 COLUMNS = 6
-
-_FORMULAE = Path(__file__).with_name("formulae.txt")
 
 
 class Mentions(NamedTuple):
@@ -75,7 +73,7 @@ class Profiles:
             rarity.astype(np.float32),
             np.isin(words, _formula_words(thesaurus, analyzer)).astype(np.float32),
             vectors,
-            Rows.stack([vectors.transposed(), identity(count)]),
+            Rows.stack([vectors.transposed(), Rows.identity(count)]),
             Rows(
                 terms.bounds,
                 numbers.astype(np.int32),
@@ -141,7 +139,7 @@ class Profiles:
 
         COSINE: of its vector and the text's.
         IN_TITLE: how much of one of its terms the title has.
-        STRENGTH: how strongly the text has the words of its preferred term.
+        OF_PREFERRED: how much of its preferred term the text has.
         PRESENT: how much of one of its terms the text has at all.
         FORMULAIC: how much of its strongest term is words of legal formulae.
         TAKEN: how much of that term is words that better candidates account for.
@@ -152,12 +150,6 @@ class Profiles:
         scratch = np.zeros((len(self.words), 4), np.float32)
         _cover(*parts, *mentions[1:], self.formulaic, candidates, found, scratch)
         return found
-
-
-def identity(size: int) -> Rows:
-    return Rows(
-        np.arange(size + 1), np.arange(size, dtype=np.int32), np.ones(size, np.float32), size
-    )
 
 
 def _trust(terms: Terms) -> Floats:
@@ -186,9 +178,8 @@ def _note_words(thesaurus: Thesaurus, analyzer: Analyzer, words: Keys) -> tuple[
 
 
 def _formula_words(thesaurus: Thesaurus, analyzer: Analyzer) -> Keys:
-    uris = (line.split()[0] for line in _FORMULAE.read_text("utf-8").splitlines())
     labels = thesaurus.labels(analyzer.language)
-    return analyzer.analyze([labels[thesaurus.positions[u]] for u in uris if u in thesaurus]).hashes
+    return analyzer.analyze([labels[place] for place in listed("formulae", thesaurus)]).hashes
 
 
 def _summed(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> Rows:
@@ -264,7 +255,7 @@ def _cover(
                     strength += share * words[word, 0]
                     titled += share * words[word, 1]
                     present += share * (words[word, 0] > 0)
-                row[STRENGTH] = max(row[STRENGTH], strength * preferred[own])
+                row[OF_PREFERRED] = max(row[OF_PREFERRED], present * present * preferred[own])
                 row[IN_TITLE] = max(row[IN_TITLE], titled * titled)
                 row[PRESENT] = max(row[PRESENT], present * present)
                 if strength > most:

@@ -9,11 +9,12 @@ from shared.jrc.fitting import CHOICES, START, Choices, Trainer, fit, weighted
 from shared.jrc.frequencies import Frequencies
 from shared.jrc.parameters import Formula, Parameters
 from shared.jrc.scoring import Comparer
+from shared.labels.profiles import numbers_of
 from shared.models.batch import Batch, Reader
 from shared.models.calibration import Calibration
 from shared.models.folder import pack_json, unpack_json
 from shared.models.method import Corpus, Trained
-from shared.models.sparse import Arrays, Ranking, Rows
+from shared.models.sparse import Arrays, Floats, Ints, Ranking, Rows
 from shared.thesaurus import Thesaurus
 
 TUNED_ON = 1200
@@ -36,7 +37,12 @@ def train(
     associates = trainer.associates(parameters, none)
     used, columns = np.unique(associates.columns, return_inverse=True)
     compact = Rows(associates.bounds, columns.astype(np.int32), associates.values, len(used))
-    arrays = {"terms": trainer.frequencies.terms[used], "parameters": pack_json(asdict(parameters))}
+    terms = trainer.frequencies.terms[used]
+    arrays = {
+        "terms": terms,
+        "spellings": pack_json(trainer.spellings(terms)),
+        "parameters": pack_json(asdict(parameters)),
+    }
     return Trained(arrays | compact.arrays("associates") | calibration.arrays(), tested)
 
 
@@ -45,9 +51,29 @@ class Scorer:
         stored = unpack_json(arrays["parameters"])
         self.parameters = Parameters(**stored | {"formula": Formula(stored["formula"])})
         self.reader, self.terms = reader, arrays["terms"]
-        self.comparer = Comparer(Rows.load(arrays, "associates"), self.parameters)
+        self.lists, self._spellings = Rows.load(arrays, "associates"), arrays["spellings"]
+        self.comparer = Comparer(self.lists, self.parameters)
         self.calibration = Calibration.load(arrays)
 
     def score(self, batch: Batch) -> Ranking:
-        frequencies = Frequencies.of(weighted(batch, self.reader, self.parameters), self.terms)
+        frequencies = Frequencies.of(self._weighted(batch), self.terms)
         return self.calibration.apply(self.comparer.rank(frequencies.over(self.terms)))
+
+    def support(self, batch: Batch, descriptors: Ints) -> Floats:
+        """Each word's share of the scalar product with each descriptor's associates."""
+        terms = np.tile(numbers_of(self.terms, batch.tokens.hashes), (len(descriptors), 1))
+        products = self.lists.take(descriptors).at(terms) * self._weighted(batch).weights
+        shares: Floats = products / (products.sum(axis=1, keepdims=True) + np.float32(1e-20))
+        return shares
+
+    def similar(self, batch: Batch, descriptors: Ints) -> list[list[tuple[int, float]]]:
+        """None: the method keeps nothing of single documents."""
+        return [[] for _ in descriptors]
+
+    def associates(self, descriptor: int) -> list[tuple[str, float]]:
+        spellings = unpack_json(self._spellings)
+        listed = zip(*(part.tolist() for part in self.lists.row(descriptor)), strict=True)
+        return [(spellings[term], round(weight, 4)) for term, weight in listed if spellings[term]]
+
+    def _weighted(self, batch: Batch) -> Batch:
+        return weighted(batch, self.reader, self.parameters.section_weights)

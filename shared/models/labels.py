@@ -7,7 +7,6 @@ import numpy as np
 
 from shared.documents import STORED_SUGGESTIONS, Progress
 from shared.labels.matcher import Matcher
-from shared.labels.profiles import identity
 from shared.labels.terms import read_terms
 from shared.models.batch import Batch, Reader
 from shared.models.calibration import Calibration
@@ -48,7 +47,7 @@ class Scorer:
 
 def _search(matcher: Matcher, batch: Batch, width: int) -> Rows:
     matches = matcher.match(batch.tokens, batch.title_ends)
-    in_title, in_body, _, preferred, words, alone, _, share = matches.evidence.T
+    in_title, in_body, _, preferred, words, alone, _, share, _ = matches.evidence.T
     mentions = (TITLE_WEIGHT * in_title + in_body) * (alone + 0.5) / (in_title + in_body + 0.5)
     trust = share * np.maximum(preferred, OTHER_TERM_WEIGHT) * np.sqrt(words)
     return Rows(matches.bounds, matches.descriptors, np.log1p(mentions) * trust, width)
@@ -62,4 +61,4 @@ def _rarity(found: Rows) -> Floats:
 
 def _ranked(found: Rows, rarity: Floats) -> Ranking:
     weighted = found.with_values(found.values * rarity[found.columns])
-    return weighted.best(identity(found.width), STORED_SUGGESTIONS)
+    return weighted.best(Rows.identity(found.width), STORED_SUGGESTIONS)

@@ -26,6 +26,16 @@ def test_the_method_learns_the_demo_corpus_the_same_way_twice(method):
     assert scores == sorted(scores, reverse=True) and 0 < scores[0] < 1
 
 
+def test_associates_explain_a_descriptor():
+    temos.train("demo", corpus_path, thesaurus=thesaurus_path, method="jrc")
+    model, quota = temos.load("demo").model, "http://example.org/demo/fishing-quota"
+    word, _ = model.associates(quota, "en", 1)[0]
+    [explanation] = model.explain(
+        temos.Document("1", f"Zebras and {word}.", language="en"), [quota]
+    )
+    assert [it.word for it in explanation.words] == [word]
+
+
 @pytest.mark.parametrize("method", ["jrc", "labels", "thesis"])
 def test_one_document_is_enough_to_train(method):
     only = temos.Document("1", "Cod.", descriptors=("vat",), language="en")

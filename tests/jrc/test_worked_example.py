@@ -60,7 +60,9 @@ def lists(**changes):
 
 def scores(**changes):
     """Of a document whose weighted frequencies are toll 2 + 1 and law 1."""
-    batch = weighted(READER.read([Document("t", "Of law and toll.", "toll")]), READER, PARAMETERS)
+    batch = weighted(
+        READER.read([Document("t", "Of law and toll.", "toll")]), READER, THESIS.section_weights
+    )
     counts = Frequencies.of(batch, NO_PAIRS).over(FREQUENCIES.terms)
     # Two more descriptors, of corn alone, since Okapi only rewards what under half of them have.
     corn = [FREQUENCIES.terms.tolist().index(term_hash("corn"))]

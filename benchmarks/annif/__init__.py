@@ -1,0 +1,1 @@
+"""Annif and temos, side by side on EURLEX57K."""

@@ -1,0 +1,61 @@
+"""The two sides' results as one table."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import orjson
+
+from benchmarks.annif.measuring import Result, read_lines
+from shared.documents import Suggestion
+from shared.evaluation import metrics
+from shared.evaluation.bootstrap import paired_bootstrap
+from shared.evaluation.quality import THRESHOLDS
+from shared.evaluation.rankings import Rankings
+from temos.cli.figures import NAMES, percent
+from temos.cli.terminal import print_table
+
+
+def print_comparison(folder: Path, dev: Path) -> None:
+    annif, temos = (
+        orjson.loads((folder / f"{side}.json").read_bytes()) for side in ("annif", "temos")
+    )
+    truth = [act["descriptors"] for act in read_lines(dev)]
+    differences = paired_bootstrap(_rankings(temos, truth), _at_best(_rankings(annif, truth)))
+    rows = [
+        [
+            NAMES[name],
+            percent(it.second),
+            percent(it.first),
+            f"{100 * it.low:+.1f} to {100 * it.high:+.1f}",
+        ]
+        for name, it in differences.items()
+    ]
+    for name, theirs in _costs(annif).items():
+        ours = _costs(temos)[name]
+        rows.append([name, f"{theirs:,.1f}", f"{ours:,.1f}", f"{theirs / ours:.1f} times less"])
+    speeds = [f"{len(truth) / side['indexing']['cpu_seconds']:,.0f}" for side in (annif, temos)]
+    print_table(
+        ["", "Annif", "temos", "95% interval or ratio"], [*rows, ["acts a CPU second", *speeds, ""]]
+    )
+
+
+def _costs(result: Result) -> dict[str, float]:
+    return {
+        "training, CPU seconds": result["training"]["cpu_seconds"],
+        "indexing, CPU seconds": result["indexing"]["cpu_seconds"],
+        "training, peak MB": result["training"]["peak_megabytes"],
+        "indexing, peak MB": result["indexing"]["peak_megabytes"],
+        "model, MB": result["model_megabytes"],
+    }
+
+
+def _rankings(result: Result, truth: list[list[str]]) -> Rankings:
+    suggestions = [[Suggestion(*it) for it in row] for row in result["suggestions"]]
+    uris = {it.uri for row in suggestions for it in row}.union(*truth)
+    return Rankings.of(suggestions, truth, {uri: number for number, uri in enumerate(uris)})
+
+
+def _at_best(rankings: Rankings) -> Rankings:
+    """Annif leaves the threshold to its user, so it gets the best one for these acts."""
+    threshold = max(THRESHOLDS, key=lambda at: float(metrics.tally_from(rankings, at).f1))
+    return replace(rankings, assigned=rankings.scores >= threshold)

@@ -1,0 +1,78 @@
+"""Annif's side: Omikuji Bonsai, on files in Annif's own formats, made before the clock starts."""
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.annif import measuring
+from benchmarks.annif.measuring import SUGGESTIONS, Result, Task, read_lines, write_lines
+from benchmarks.data import EUROVOC
+from shared.documents import Suggestion
+from shared.thesaurus.reading import read_thesaurus_path
+
+PROJECT = """\
+[eurlex]
+name=EURLEX57K
+language=en
+vocab=eurovoc
+backend=omikuji
+analyzer=snowball(english)
+cluster_balanced=False
+cluster_k=100
+max_depth=3
+ngram=2
+min_df=5
+transform=limit(5000)
+"""
+PUNKT_TABLES = ["collocations.tab", "sent_starters.txt", "abbrev_types.txt", "ortho_context.tab"]
+
+
+def measure(task: Task) -> Result:
+    folder, log = task.folder, task.folder / "log.txt"
+    environment = _configure(folder)
+
+    def annif(*arguments: str | Path) -> measuring.Cost:
+        return measuring.run([task.annif, *arguments], environment, log)
+
+    train = write_lines(folder / "train.jsonl", map(_as_annif_reads, read_lines(*task.train)))
+    dev = write_lines(folder / "dev.jsonl", map(_as_annif_reads, read_lines(task.dev)))
+    output, project = folder / "output.jsonl", folder / "data" / "projects" / "eurlex"
+    annif("load-vocab", "eurovoc", _write_vocabulary(folder), "--language", "en")
+    training = annif("train", "eurlex", train, "--jobs", "1")
+    indexing = annif("index", "eurlex", dev, f"-l{SUGGESTIONS}", "--no-include-doc", "-O", output)
+    # Annif keeps its training matrix beside the model, which does not need it.
+    (project / "omikuji-train.txt").unlink()
+    return Result(
+        training=training,
+        indexing=indexing,
+        model_megabytes=measuring.megabytes(project),
+        suggestions=[
+            [Suggestion(hit["uri"], hit["score"], False) for hit in line["results"]]
+            for line in read_lines(output)
+        ],
+    )
+
+
+def _configure(folder: Path) -> dict[str, str]:
+    (folder / "projects.cfg").write_text(PROJECT)
+    # With empty tables NLTK downloads nothing. They only list the abbreviations that keep a dot.
+    tables = folder / "nltk" / "tokenizers" / "punkt_tab" / "english"
+    tables.mkdir(parents=True)
+    for name in PUNKT_TABLES:
+        (tables / name).touch()
+    return {
+        "ANNIF_PROJECTS": str(folder / "projects.cfg"),
+        "ANNIF_DATADIR": str(folder / "data"),
+        "NLTK_DATA": str(folder / "nltk"),
+    }
+
+
+def _write_vocabulary(folder: Path) -> Path:
+    thesaurus, path = read_thesaurus_path(EUROVOC), folder / "eurovoc.tsv"
+    rows = (f"<{uri}>\t{thesaurus.label(uri, 'en')}\n" for uri in thesaurus.descriptors)
+    path.write_text("".join(rows), encoding="utf-8")
+    return path
+
+
+def _as_annif_reads(act: dict[str, Any]) -> dict[str, Any]:
+    subjects = [{"uri": uri} for uri in act["descriptors"]]
+    return {"text": f"{act['title']}\n{act['text']}", "subjects": subjects}

@@ -1,0 +1,110 @@
+"""What each step of preprocessing adds to the JRC method and to the default, as F@5.
+
+python -m benchmarks.steps
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+
+from benchmarks.data import DEV, TRAIN
+from benchmarks.methods import LEXCORPUS, labelled
+from benchmarks.stored import eurovoc
+from shared.documents import Document, no_progress
+from shared.evaluation.metrics import f_at, mean
+from shared.evaluation.rankings import Rankings
+from shared.jrc.fitting import CHOICES, START, fit, weighted
+from shared.jrc.parameters import THESIS, Parameters
+from shared.models import default, jrc
+from shared.models.batch import Batch, Reader, Reading
+from shared.models.method import Corpus, Scorer
+from shared.models.sparse import Floats, Rows
+from shared.models.splits import Split
+from shared.segmentation.reweighting import topic_weights
+from temos.cli.figures import percent
+
+TRAIN_STEP, DEV_STEP, LONG_STEP, TUNING_STEP = 8, 3, 2, 80
+THESAURUS = eurovoc()
+SECTIONS = THESIS.section_weights.keys()
+EVEN = replace(START, training_title=1, title=1, chapter=1, preamble=1, appendix=1)
+STEPS = {
+    "words as they are": Reading("word", (), word_pairs=False),
+    "+ stop list": Reading("word", word_pairs=False),
+    "+ lemmas": Reading("lemma", word_pairs=False),
+    "+ stems, in place of lemmas": Reading("snowball", word_pairs=False),
+    "+ multi-word terms": Reading("snowball"),
+}
+
+
+def _truth(documents: Sequence[Document]) -> Rows:
+    known = THESAURUS.positions
+    sets = [sorted({known[uri] for uri in it.descriptors if uri in known}) for it in documents]
+    return Rows.of_sets(sets, len(THESAURUS))
+
+
+def _corpus(documents: list[Document], reader: Reader) -> Corpus:
+    unsure = Rows.of_sets([[]] * len(documents), len(THESAURUS))
+    split, pool = Split.of(documents), ThreadPoolExecutor(1)
+    return Corpus(documents, _truth(documents), unsure, split, THESAURUS, reader, pool)
+
+
+def _jrc(corpus: Corpus, *, sections: bool) -> Scorer:
+    fixed = set() if sections else {*SECTIONS, "training_title"}
+    if not corpus.reader.reading.word_pairs:
+        fixed.add("multiword_terms")
+    choices = {name: values for name, values in CHOICES.items() if name not in fixed}
+    arrays = jrc.train(corpus, no_progress, START if sections else EVEN, choices).arrays
+    return jrc.Scorer(arrays, THESAURUS, corpus.reader)
+
+
+def _f_at_5(scorer: Scorer, batch: Batch) -> float:
+    ranking, truth = scorer.score(batch), _truth(batch.documents)
+    return mean(f_at(Rankings(*ranking, ranking.columns >= 0, truth.columns, truth.bounds), 5))
+
+
+def _section_weights(scorer: Scorer, tuning: Batch, reader: Reader) -> Parameters:
+    def merit(parameters: Parameters) -> float:
+        return _f_at_5(scorer, weighted(tuning, reader, parameters.section_weights))
+
+    return fit(EVEN, {kind: CHOICES[kind] for kind in SECTIONS}, merit, no_progress)
+
+
+def main() -> None:
+    acts = labelled(*TRAIN)
+    documents = sorted(acts[::TRAIN_STEP], key=lambda act: act.date or "")
+    long = [act for act in labelled(LEXCORPUS) if not act.metadata.get("in_eurlex57k")]
+    tests = labelled(DEV)[::DEV_STEP], long[::LONG_STEP]
+    print("step", "JRC, dev", "JRC, long", "default, dev", "default, long", sep="\t")
+
+    def row(name: str, *sides: tuple[Scorer, Callable[[int], Batch]]) -> None:
+        figures = [_f_at_5(scorer, batch(test)) for scorer, batch in sides for test in (0, 1)]
+        print(name, *map(percent, figures), sep="\t", flush=True)
+
+    for name, reading in STEPS.items():
+        reader = Reader("en", reading)
+        corpus, batches = _corpus(documents, reader), [reader.read(test) for test in tests]
+        own = default.Scorer(default.train(corpus, no_progress).arrays, THESAURUS, reader)
+        plain = batches.__getitem__
+        row(name, (_jrc(corpus, sections=False), plain), (own, plain))
+
+    theirs = _jrc(corpus, sections=True)
+    weights = _section_weights(own, reader.read(acts[1::TUNING_STEP]), reader).section_weights
+
+    def by_section(test: int) -> Batch:
+        return weighted(batches[test], reader, weights)
+
+    @cache
+    def topics(test: int) -> Floats:
+        return topic_weights(batches[test].tokens)
+
+    def by_topic(base: Callable[[int], Batch]) -> Callable[[int], Batch]:
+        return lambda test: replace(base(test), weights=base(test).weights * topics(test))
+
+    row("+ fitted section weights", (theirs, plain), (own, by_section))
+    row("+ segment re-weighting", (theirs, by_topic(plain)), (own, by_topic(by_section)))
+    print("The default's section weights:", weights)
+
+
+if __name__ == "__main__":
+    main()
