@@ -25,6 +25,7 @@ def run(job: RunningJob) -> dict[str, Any]:
             method=project.method,
             cores=cores(),
             stop_words=project.stop_words,
+            word_forms=project.word_forms,
             section_phrases=project.section_phrases,
             parallel_texts=list(parallel.documents(session, project.id)),
         )

@@ -1,0 +1,70 @@
+import pytest
+
+from shared.demo import samples_path
+from shared.store import projects
+from tests.conftest import on_both_databases
+from workers.inline import work_off
+
+SETTINGS = "/api/v1/projects/demo/languages/en"
+
+
+def long_report():
+    names = ("cod-quota.txt", "bank-privacy.txt")
+    texts = [(samples_path / name).read_text() * 12 for name in names]
+    chapters = [f"Chapter {n}\nPart of the year\n{text}\n" for n, text in enumerate(texts, 1)]
+    return "Yearly report 🐟\n" + "".join(chapters)
+
+
+@on_both_databases
+def test_settings_reach_the_next_model(service, demo, client):
+    body = {"stop_words": ["The, COD"], "phrases": {"article": ["Rule #"]}, "word_form": "prefix"}
+    assert client.patch(SETTINGS, json=body).json["stop_words"] == ["cod", "the"]
+    service.submit_job(demo, "train", {"activate": True})
+    work_off(service)
+    with service.database.read() as session:
+        reading = service.model(projects.get(session, "demo")).reader("en").reading
+    assert (reading.form, reading.stop_words) == ("prefix", ["cod", "the"])
+    assert reading.phrases == {"en": {"article": ["rule #"]}}
+    reset = client.patch(SETTINGS, json={"stop_words": None}).json
+    assert not reset["own_stop_words"] and reset["word_form"] == "prefix"
+
+
+def test_a_refused_change_changes_nothing(demo, client):
+    for fault in ({"phrases": {"topic": ["x"]}}, {"word_form": "endings"}):
+        assert client.patch(SETTINGS, json={"stop_words": []} | fault).status_code in (400, 422)
+    assert not client.get(SETTINGS).json["own_stop_words"]
+
+
+@pytest.mark.parametrize(("marker", "kind"), [("Chapter", "chapter"), ("Stage", "topic")])
+def test_the_parts_of_a_long_document_have_their_own_descriptors(demo, send, client, marker, kind):
+    send(demo, {"report.txt": long_report().replace("Chapter", marker)})
+    first, *_, last = client.get("/api/v1/documents/1/structure").json["parts"]
+    assert first["kind"] == kind
+    assert "fish" in first["descriptors"][0]["uri"] and "fish" not in last["descriptors"][0]["uri"]
+
+
+def test_the_document_page_leads_to_a_section(demo, send, page, accessible):
+    send(demo, {"report.txt": long_report()})
+    page.goto("/documents/1")
+    assert page.locator("#parts li").count() == 2
+    assert page.locator(".dot-plot rect").count() >= 2
+    page.locator("#structure button", has_text="Chapter 2").click()
+    assert page.locator(".shown-section").text_content() == "Chapter 2\nPart of the year"
+    accessible(page)
+
+
+def test_an_administrator_adopts_a_proposed_phrase(service, demo, send, page, client, accessible):
+    send(demo, {f"{n}.txt": f"Notice {n}\nRule 1\nPay the fee.\nRule 2\nGo." for n in range(30)})
+    page.goto("/projects/demo/languages")
+    page.get_by_role("button", name="Check the documents").click()
+    page.wait_for_selector(".job")
+    work_off(service)
+    page.locator("tr", has_text="rule #").get_by_role("button", name="Add").click()
+    page.get_by_label("Stop words", exact=True).fill("the fee")
+    accessible(page)
+    page.get_by_role("button", name="Save").click()
+    page.wait_for_selector("[name=general]")
+    saved = client.get(SETTINGS).json
+    assert (saved["phrases"], saved["stop_words"]) == ({"article": ["rule #"]}, ["fee", "the"])
+    [report] = client.get("/api/v1/projects/demo/coverage").json["languages"]
+    assert "0.txt" in report["uncovered"]
