@@ -1,37 +1,42 @@
 """How long every page takes to answer, with 200,000 stored documents.
 
-The documents are EURLEX57K's acts four times over, sent as one batch and indexed through the
-queue. Requests go to the app in this process, so the times leave out only the network.
+The model is trained on EURLEX57K. Its dev split is indexed through the queue, and those rows are
+copied within their batch until there are enough. Requests go to the app in this process, so the times leave out only the network.
 """
 
 import io
+import math
 import os
 import statistics
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 from flask.testing import FlaskClient
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
 
 import temos
 from benchmarks.data import DEV, EUROVOC, TRAIN
 from benchmarks.routes import routes
 from shared.roles import Role
+from shared.search.searching import catch_up
 from shared.service import Service
-from shared.store import accounts, credentials, intake, projects
+from shared.store import accounts, batches, changes, credentials, intake, projects
 from shared.store.paging import PAGE_SIZE
+from shared.store.tables.batches import Batch, Result, StoredDocument
 from temos.cli.terminal import note, print_table
 from web.app import create_app
 from workers.inline import work_off
 
 PROJECT = "acts"
 API = f"/api/v1/projects/{PROJECT}"
-SMALL_BATCHES = 200
-REVIEWS = 500
+DOCUMENTS = 200_000
+SMALL_BATCHES = 100
+REVIEWS = 200
 REPEATS = 5
 ANALYSES: dict[str, dict[str, Any]] = {
     "clusters": {},
@@ -43,15 +48,14 @@ ANALYSES: dict[str, dict[str, Any]] = {
 
 @click.command()
 @click.option("--home", type=click.Path(path_type=Path), help="Keep the data here, and reuse it.")
-@click.option("--copies", default=4, help="How many times to send the 51,000 acts.")
-def main(home: Path | None, copies: int) -> None:
+def main(home: Path | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["TEMOS_HOME"] = str(home or scratch)
         service = Service()
         app = create_app(service)
         administrator = signed_in(service, app.test_client(), accounts.FIRST_NAME)
         if administrator.get(API).status_code == 404:
-            fill(service, administrator, copies)
+            fill(service, administrator)
         callers = {"administrator": administrator}
         callers["uploader"] = signed_in(service, app.test_client(), "uploader")
         rows = [
@@ -72,21 +76,16 @@ def signed_in(service: Service, client: FlaskClient, name: str) -> FlaskClient:
     return client
 
 
-def fill(service: Service, client: FlaskClient, copies: int) -> None:
+def fill(service: Service, client: FlaskClient) -> None:
     note("training")
     temos.train(PROJECT, TRAIN, thesaurus=EUROVOC)
     with service.database.write() as session:
         project, owner = projects.get(session, PROJECT), accounts.create(session, "uploader")
         accounts.set_role(session, owner.id, project.id, Role.UPLOADER)
-
-    def send(paths: list[Path]) -> None:
-        with ExitStack() as opened:
-            files = [(path.name, opened.enter_context(path.open("rb"))) for path in paths]
-            intake.accept(service, project, files, owner_id=owner.id)
-        work_off(service)
-
     note("reviewing and analysing the dev split")
-    send([DEV])
+    with DEV.open("rb") as file:
+        batch = intake.accept(service, project, [(DEV.name, file)], owner_id=owner.id)
+    work_off(service)
     for document in range(1, REVIEWS + 1):
         assigned = fetched(client, f"/api/v1/documents/{document}")["descriptors"]
         verdicts = [{"uri": each["uri"], "verdict": "good"} for each in assigned]
@@ -98,12 +97,30 @@ def fill(service: Service, client: FlaskClient, copies: int) -> None:
         notice = io.BytesIO(f"Notice {number} on the fishing quota for cod".encode())
         intake.accept(service, project, [("notice.txt", notice)], owner_id=owner.id)
     work_off(service)
-    note("indexing")
-    send([*TRAIN, DEV] * copies)
+    note("copying the documents, and building the search index")
+    with service.database.write() as session:
+        multiply(session, batches.get(session, batch.id))
+    catch_up(service, project)
+
+
+def multiply(session: Session, batch: Batch) -> None:
+    count, last = batch.total, session.scalars(select(func.max(StoredDocument.id))).one()
+    for copy in range(1, math.ceil(DOCUMENTS / count)):
+        shift = last + (copy - 1) * count
+        for table, key in ((StoredDocument, "id"), (Result, "document_id")):
+            columns: dict[str, Any] = dict(table.__table__.columns.items())
+            originals = columns[key] <= count
+            columns[key] += shift
+            if "file" in columns:
+                columns["file"] += copy
+            rows = select(*columns.values()).where(originals)
+            session.execute(insert(table).from_select(list(columns), rows))
+        changes.record(session, batch.project_id, list(range(shift + 1, shift + count + 1)))
+        batch.done = batch.total = batch.total + count
 
 
 def addresses(client: FlaskClient) -> Iterator[str]:
-    batch = fetched(client, f"{API}/batches")["items"][0]
+    batch = fetched(client, f"{API}/batches?per_page=1000")["items"][-1]
     last_page = batch["total"] // PAGE_SIZE
     first = fetched(client, f"/api/v1/batches/{batch['id']}/documents")["items"][0]
     values = {"project": PROJECT, "batch": batch["id"], "document": first["document"]}

@@ -1,5 +1,6 @@
 """Every error as a page, a notice above the form that caused it, or problem+json."""
 
+import json
 from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from apiflask import APIFlask, HTTPError
 from flask import (
     Response,
+    abort,
     flash,
     jsonify,
     make_response,
@@ -39,6 +41,8 @@ def register(app: APIFlask) -> None:
     app.register_error_handler(errors.TemosError, _temos_error)
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(HTTPError, _validation_error)
+    app.register_error_handler(RecursionError, _too_deep)
+    app.before_request(_refuse_bad_json)
 
 
 def problem(status: int, detail: str, **members: object) -> Response:
@@ -49,12 +53,27 @@ def problem(status: int, detail: str, **members: object) -> Response:
     return response
 
 
-def status_of(error: errors.TemosError) -> int:
+def _status(error: errors.TemosError) -> int:
     return next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 422)
 
 
+def _refuse_bad_json() -> None:
+    """The schemas' own parser names no line, and fails on an endless number."""
+    if request.is_json and not request.routing_exception and (body := request.get_data()):
+        try:
+            json.loads(body)
+        except ValueError as error:
+            abort(400, f"the body is not valid JSON: {error}")
+
+
+def _too_deep(error: RecursionError) -> ResponseReturnValue:
+    if not request.is_json:
+        raise error
+    return _answer(400, "the body is nested too deeply")
+
+
 def _temos_error(error: errors.TemosError) -> ResponseReturnValue:
-    status, detail = status_of(error), str(error).encode(errors="replace").decode()
+    status, detail = _status(error), str(error)
     if request.method == "POST" and status != 503 and not wants_json() and referring_page():
         return _back_to_form(detail)
     response = _answer(status, detail)
@@ -108,6 +127,7 @@ def _explanation(error: HTTPException) -> str:
 
 
 def _answer(status: int, detail: str) -> Response:
+    detail = detail.encode(errors="replace").decode()  # It may quote half a surrogate pair.
     if wants_json():
         return problem(status, detail)
     return make_response(render_template("error.html", status=status, detail=detail), status)

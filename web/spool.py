@@ -10,13 +10,29 @@ import tempfile
 from functools import cached_property
 from typing import IO, Any, cast
 
-from flask import Request
+from flask import Request, abort
+from werkzeug.formparser import FormDataParser
 
 from shared.errors import UnavailableError
 from web.context import service
 
 
+class _CandidParser(FormDataParser):
+    """Werkzeug's own would pass a broken form off as an empty one."""
+
+    def parse(self, *arguments: Any, **options: Any) -> Any:
+        self.silent = False
+        try:
+            return super().parse(*arguments, **options)
+        except UnicodeError:
+            abort(400, "the form cannot be read: send its fields and file names as UTF-8")
+        except ValueError:
+            abort(400, "the form is cut short, or is not valid multipart/form-data")
+
+
 class SpoolingRequest(Request):
+    form_data_parser_class = _CandidParser
+
     @cached_property
     def _spool(self) -> IO[bytes]:
         # The system's own temporary folder is often in memory.

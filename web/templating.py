@@ -38,6 +38,7 @@ def register(app: Flask) -> None:
         label_of=label_of,
         language_choices=language_choices,
     )
+    app.before_request(_recall_typed)
     app.url_defaults(_current_project)
 
 
@@ -99,9 +100,13 @@ def this_page(**changes: object) -> str:
 
 def typed(name: str, default: object = "") -> object:
     """What was in a field when its form was refused."""
-    if "typed" not in g:
-        g.typed = cookie.pop("typed") if "typed" in cookie else {}
-    return g.typed.get(name, "" if default is None else default)
+    return g.get("typed", {}).get(name, "" if default is None else default)
+
+
+def _recall_typed() -> None:
+    """Only the page that follows a refusal is filled in."""
+    if request.endpoint != "static" and "typed" in cookie:
+        g.typed = cookie.pop("typed")
 
 
 def _current_project(endpoint: str, values: dict[str, Any]) -> None:

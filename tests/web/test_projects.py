@@ -46,6 +46,16 @@ def test_a_broken_thesaurus_is_named_with_its_line(service, project, client):
     assert "terms.ttl, line 3" in client.get("/projects/demo").text
 
 
+def test_a_newer_release_is_reported(service, project, client):
+    newer = thesaurus_path.read_bytes().replace(b'"fishing quota"', b'"catch quota"')
+    for release in (file(thesaurus_path), (io.BytesIO(newer), "newer.ttl")):
+        client.post("/projects/demo/thesaurus-file", data={"file": release})
+    work_off(service)
+    page = client.get("/projects/demo").text
+    assert "Renamed descriptors: 1" in page
+    assert "catch quota" in page
+
+
 def test_a_job_can_be_cancelled(project, client):
     job = client.post(f"{API}/demo/train").location
     assert client.post(f"{job}/cancel").json["state"] == "failed"

@@ -5,9 +5,10 @@ from typing import Any
 
 from apiflask import EmptySchema
 from marshmallow import Schema, ValidationError, fields
-from marshmallow.validate import Length, Range
+from marshmallow.validate import Length, OneOf, Range
 
 from shared.errors import InputError
+from shared.models.settings import METHODS
 from shared.roles import Role
 from shared.store import project_settings, projects, visibility
 from shared.store.paging import Page, sliced
@@ -45,6 +46,7 @@ class NewProjectIn(Schema):
 
 class ProjectChangesIn(Schema):
     language = Language()
+    method = fields.String(validate=OneOf(METHODS))
     search_only = fields.Boolean()
     precision_target = fields.Float(
         allow_none=True, validate=Range(0, 1, min_inclusive=False, max_inclusive=False)

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from shared.errors import InputError
+from shared.models.settings import METHODS
 from shared.roles import Role
 from shared.store import project_settings, projects
 from shared.store.tables.projects import Project
@@ -23,7 +24,7 @@ _SWITCHES = ("search_only", "auto_accept", "public_suggestions")
 @blueprint.get("")
 @allow(Role.ADMINISTRATOR)
 def index(project: Project) -> str:
-    return render_template("projects/settings.html", project=project)
+    return render_template("projects/settings.html", project=project, methods=METHODS)
 
 
 @blueprint.post("")
@@ -32,6 +33,7 @@ def save(project: Project) -> ResponseReturnValue:
     form = request.form
     typed = {
         "language": form.get("language", project.language),
+        "method": form.get("method", project.method),
         "precision_target": _share(form.get("precision_target", "")),
         "webhook_url": form.get("webhook_url", "").strip() or None,
         **{name: name in form for name in _SWITCHES},

@@ -9,6 +9,14 @@ from web.languages import CATALOGUES, LANGUAGES
 _SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 _OPTIONS = {"**.html": {"trimmed": "true", "silent": "false"}}
 _KEYWORDS = {**DEFAULT_KEYWORDS, "lazy_gettext": None}
+_HEADER = """# The pages of temos, translated by a language model.
+msgid ""
+msgstr ""
+"Language: {language}\\n"
+"Plural-Forms: {plurals}\\n"
+"Content-Type: text/plain; charset=utf-8\\n"
+
+"""
 
 
 def extracted() -> Catalog:
@@ -22,14 +30,16 @@ def extracted() -> Catalog:
 
 
 def update(path: Path, messages: Catalog) -> None:
+    catalogue = Catalog(path.stem)
     if path.exists():
         with path.open("rb") as file:
             catalogue = read_po(file)
-    else:
-        catalogue = Catalog(path.stem, project="temos", fuzzy=False)
-    catalogue.update(messages, no_fuzzy_matching=True, update_creation_date=False)
+    catalogue.update(messages, no_fuzzy_matching=True)
+    # Babel's own header is mostly blanks for the names of people.
+    header = _HEADER.format(language=path.stem, plurals=catalogue.plural_forms)
     with path.open("wb") as file:
-        write_po(file, catalogue, width=0, sort_output=True, ignore_obsolete=True)
+        file.write(header.encode())
+        write_po(file, catalogue, 0, omit_header=True, sort_output=True, ignore_obsolete=True)
 
 
 if __name__ == "__main__":

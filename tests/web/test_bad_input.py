@@ -1,0 +1,67 @@
+"""Nonsense in any field of any page is refused or ignored, and is never a server error."""
+
+from urllib.parse import urljoin, urlsplit
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from benchmarks.routes import routes
+from tests.conftest import on_both_databases
+from tests.web.conftest import QUERY
+
+NONSENSE = ["", "\0", "-1", "nan", "9" * 30, "ž'\"<%_\\" * 300]
+LEFT_ALONE = ("/sign-out", "/language")
+
+
+def forms(client, addresses):
+    """Each form's method and address, with its fields' present values."""
+    found = {}
+    for address in addresses:
+        for form in LexborHTMLParser(client.get(address).text).css("form"):
+            action = urlsplit(urljoin(address, form.attributes.get("action") or "")).path
+            fields = {
+                field.attributes["name"]: field.attributes.get("value") or ""
+                for field in form.css("[name]:not([name=csrf_token], [type=file])")
+            }
+            found[form.attributes.get("method") or "get", action] = fields
+    return found
+
+
+@on_both_databases
+def test_no_form_ends_in_a_server_error(app, stocked, client, subtests):
+    pages = [route.address for route in routes(app, stocked, QUERY) if route.is_page]
+    found = forms(client, pages)
+    assert len(found) > 20
+    for (method, action), fields in found.items():
+        if action in LEFT_ALONE or not fields or action.endswith("/delete"):
+            continue
+        with subtests.test(f"{method} {action}"):
+            for name in [*fields, "page"] if method == "get" else fields:
+                for value in NONSENSE:
+                    sent = {"query_string" if method == "get" else "data": {**fields, name: value}}
+                    answer = client.open(action, method=method.upper(), **sent)
+                    assert answer.status_code < 500, (name, value)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["{", "[" * 100_000, '{"name": ' + "9" * 5_000 + "}", '{"\\ud800": 1}', b"\xff\xfe{"],
+    ids=range(5),
+)
+def test_bad_json_is_a_problem_of_the_callers(client, body):
+    answer = client.post("/api/v1/projects", data=body, content_type="application/json")
+    assert (answer.status_code in {400, 422}, answer.mimetype) == (True, "application/problem+json")
+
+
+def test_a_broken_upload_is_told_its_cause_and_stores_nothing(project, client):
+    part = 'Content-Disposition: form-data; name="files"; filename="įsakymas.txt"'
+    body = f"--x\r\n{part}\r\n\r\nTekstas\r\n--x--\r\n"
+    address, kind = "/api/v1/projects/demo/batches", "multipart/form-data; boundary=x"
+
+    def send(data):
+        return client.post(address, data=data, content_type=kind).json
+
+    assert "UTF-8" in send(body.encode("cp1257"))["detail"]
+    assert "cut short" in send(body[:-9].encode())["detail"]
+    assert client.get(address).json["items"] == []
+    assert send(body.encode())["name"] == "įsakymas.txt"

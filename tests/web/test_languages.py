@@ -1,0 +1,50 @@
+import re
+
+import pytest
+from babel.messages.pofile import read_po
+
+from benchmarks.routes import routes
+from tests.web.conftest import QUERY
+from web.languages import CATALOGUES, LANGUAGES
+from web.translations.__main__ import extracted
+
+TRANSLATED = sorted(LANGUAGES.keys() - {"en"})
+
+
+def forms(text):
+    return [text] if isinstance(text, str) else list(text)
+
+
+def placeholders(text):
+    return set(re.findall(r"%\(\w+\)\w", text))
+
+
+def test_every_message_is_translated_with_its_placeholders():
+    """After a failure, run `python -m web.translations` and fill in the empty entries."""
+    messages = [message for message in extracted() if message.id]
+    for language in TRANSLATED:
+        with (CATALOGUES / f"{language}.po").open("rb") as file:
+            catalogue = read_po(file)
+        for message in messages:
+            found = catalogue.get(message.id, message.context)
+            assert found and all(forms(found.string)), (language, message.id)
+            for form in forms(found.string):
+                assert placeholders(form) == placeholders(forms(message.id)[-1]), form
+
+
+@pytest.mark.parametrize(
+    ("accepted", "words"),
+    [("fr-CH, de;q=0.8", "Se connecter"), ("de, lt;q=0.5", "Prisijungti"), ("de", "Sign in")],
+)
+def test_pages_follow_the_browsers_language(app, accepted, words):
+    assert words in app.test_client().get("/sign-in", headers={"Accept-Language": accepted}).text
+
+
+def test_a_chosen_language_holds_on_every_page_and_names_the_descriptors(app, stocked, client):
+    client.post("/language", data={"language": "lt"})
+    page = client.get("/documents/1").text
+    assert "žvejybos kvota" in page
+    assert "išvertė kalbos modelis" in page
+    for route in routes(app, stocked, QUERY):
+        if route.is_page and "<footer" in (shown := client.get(route.address).text):
+            assert "Atsijungti" in shown, route
