@@ -18,6 +18,7 @@ from benchmarks.servers import Postgres, Redis, wait_for
 from shared.store.leases import LEASE_SECONDS
 
 PROJECT = "faults"
+_HERE = Path(__file__).parent
 _DISK = "size=6g"
 _COMMANDS = {
     "web": ["serve", "--processes", "1"],
@@ -147,7 +148,7 @@ class Cluster:
     def _start(self, name: str) -> None:
         own = {
             "TEMOS_HOME": str(self._disk / name),
-            "PYTHONPATH": str(Path(__file__).parent / "poison"),
+            "PYTHONPATH": f"{_HERE / 'poison'}:{_HERE.parent}",
         }
         self._hosts[name] = self.driver.start(*_COMMANDS[name], **own)
 

@@ -1,9 +1,9 @@
 """A project's model, used in this process."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shared.batching import grouped
 from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed
@@ -12,6 +12,9 @@ from shared.results import result_line
 from shared.service import Service
 from shared.store import projects
 from temos.sources import checked
+
+if TYPE_CHECKING:
+    from shared.models.explanations import Explanation
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Indexer:
         )
         groups = grouped((item, len(getattr(item, "text", ""))) for item in items)
         return chain.from_iterable(self._outcomes(group, limit) for group in groups)
+
+    def explain(self, document: str | Document, uris: Sequence[str]) -> list["Explanation"]:
+        """The words, passages and similar labelled documents that speak for each descriptor."""
+        return self.model.explain(
+            Document("", document) if isinstance(document, str) else document, uris
+        )
 
     def label(self, uri: str, language: str | None = None) -> str:
         return self.model.thesaurus.label(uri, language or self.model.language)

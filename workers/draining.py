@@ -29,10 +29,8 @@ def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> boo
     if not task:
         return False
     started = time.monotonic()
-    context = {
-        "batch": task.batch_id,
-        "uploads" if task.stage == Stage.READ else "documents": task.items,
-    }
+    kind = "uploads" if task.stage == Stage.READ else "documents"
+    context = {"batch": task.batch_id, kind: f"{task.items[0]}-{task.items[-1]}"}
     try:
         with Heartbeat(service.database, task) as heartbeat:
             _do(service, task, heartbeat)

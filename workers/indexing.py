@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from shared.language.detection import detect_languages
 from sqlalchemy import select
 
 from shared.documents import Document, Failure, Indexed
 from shared.errors import DocumentError, Reason, located
+from shared.language.majority import settle_languages
 from shared.service import Service
 from shared.store import documents, leases, outcomes
 from shared.store.queue import Lane
@@ -37,12 +37,9 @@ def index(service: Service, task: Task, check: Callable[[], None]) -> None:
         outcomes.store_results(session, task, project.active_model, by_id)
 
 
-def _without_model(default: str, batch: Sequence[Document]) -> list[Indexed | Failure]:
-    detected = detect_languages([document.text for document in batch], [default])
-    return [
-        Indexed(document.id, document.language or language or default, document.title, [], "")
-        for document, language in zip(batch, detected, strict=True)
-    ]
+def _without_model(usual: str, batch: Sequence[Document]) -> list[Indexed | Failure]:
+    settle_languages(batch, usual)
+    return [Indexed(it.id, it.language or usual, it.title, [], "") for it in batch]
 
 
 def _isolated(

@@ -72,7 +72,7 @@ def _spawn(program: Program) -> subprocess.Popen[bytes]:
         program.command,
         env=os.environ | dict(program.environment),
         stdin=subprocess.DEVNULL,
-        stdout=2,
+        stdout=subprocess.DEVNULL,
         pass_fds=program.sockets,
         process_group=0,
         preexec_fn=lambda: shutdown.die_with_parent(signal.SIGTERM),

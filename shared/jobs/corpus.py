@@ -10,7 +10,7 @@ from shared.documents import Document, Failure, Progress, no_progress
 from shared.errors import InputError
 from shared.formats.reading import read_file
 from shared.jobs.running import RunningJob
-from shared.language.detection import detect_languages
+from shared.language.majority import settle_languages
 from shared.service import Service
 from shared.store import corpus
 from shared.store.tables.projects import Project
@@ -38,7 +38,7 @@ def add(
     usable = sieve.usable(read, language)
     added = 0
     while documents := list(islice(usable, _STEP)):
-        _settle_languages(documents, project.language)
+        settle_languages(documents, project.language)
         with service.database.write() as session:
             corpus.put(session, project.id, documents)
         added += len(documents)
@@ -95,10 +95,3 @@ class Sieve:
             else:
                 self._unknown[spelling] += 1
         return tuple(dict.fromkeys(uris))
-
-
-def _settle_languages(documents: list[Document], default: str) -> None:
-    if unstated := [document for document in documents if not document.language]:
-        detected = detect_languages([document.text for document in unstated], [default])
-        for document, language in zip(unstated, detected, strict=True):
-            document.language = language or default

@@ -1,4 +1,4 @@
-"""The language of a new project, judged from its first documents."""
+"""The languages of documents, where no model decides them."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,3 +19,11 @@ def main_language(read: Iterable[Document | Failure]) -> str | None:
     joined = [" ".join(texts[start : start + 10]) for start in range(0, len(texts), 10)]
     detected = Counter(filter(None, detect_languages(joined))).most_common(1)
     return detected[0][0] if detected else None
+
+
+def settle_languages(documents: Iterable[Document], usual: str) -> None:
+    """Give each document that states no language the detected one, or else the usual one."""
+    unstated = [document for document in documents if not document.language]
+    detected = detect_languages([document.text for document in unstated], [usual])
+    for document, language in zip(unstated, detected, strict=True):
+        document.language = language or usual

@@ -1,6 +1,7 @@
 """`temos index`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,9 @@ import click
 
 from shared.documents import STORED_SUGGESTIONS, Document, Failure
 from shared.formats.reading import read_paths
-from temos.cli.options import encoding_option, language_option
+from temos.cli.options import encoding_option, in_language, language_option
 from temos.cli.terminal import EXISTING_PATH, counted, print_jsonl, printable
-from temos.indexer import load
+from temos.indexer import Indexer, load
 
 
 @click.command()
@@ -18,6 +19,7 @@ from temos.indexer import load
 @click.argument("files", nargs=-1, required=True, type=EXISTING_PATH, metavar="FILE...")
 @click.option("--limit", type=click.IntRange(1), help="Show the best N, not just the assigned.")
 @click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@click.option("--explain", is_flag=True, help="Add the evidence for each descriptor.")
 @language_option
 @encoding_option
 def command(
@@ -25,32 +27,37 @@ def command(
     files: tuple[Path, ...],
     limit: int | None,
     form: str,
+    explain: bool,
     language: str | None,
     encoding: str | None,
 ) -> None:
     """Print the descriptors of the documents in files and folders. Nothing is stored."""
     indexer = load(project)
-    documents = _in_language(read_paths(files, encoding=encoding), language)
+    documents = in_language(read_paths(files, encoding=encoding), language)
     failed = False
+    # Documents are kept, until their outcomes come, only if they are to be explained.
+    documents, kept = tee(documents) if explain else (documents, iter(()))
 
     def lines() -> Iterator[dict[str, Any]]:
         nonlocal failed
         for outcome in counted(indexer.index(documents, limit=max(limit or 0, STORED_SUGGESTIONS))):
             failed |= isinstance(outcome, Failure)
-            yield indexer.line(outcome, limit)
+            line, document = indexer.line(outcome, limit), next(kept, None)
+            if isinstance(document, Document) and "descriptors" in line:
+                _add_evidence(indexer, document, line["descriptors"])
+            yield line
 
     (print_jsonl if form == "jsonl" else _print_blocks)(lines())
     if failed:
         raise SystemExit(1)
 
 
-def _in_language(
-    read: Iterable[Document | Failure], language: str | None
-) -> Iterator[Document | Failure]:
-    for item in read:
-        if isinstance(item, Document):
-            item.language = item.language or language
-        yield item
+def _add_evidence(indexer: Indexer, document: Document, descriptors: list[dict[str, Any]]) -> None:
+    explanations = indexer.explain(document, [it["uri"] for it in descriptors])
+    for descriptor, explanation in zip(descriptors, explanations, strict=True):
+        descriptor["words"] = [word.word for word in explanation.words]
+        descriptor["passages"] = [passage.text for passage in explanation.passages]
+        descriptor["similar"] = [similar.id for similar in explanation.similar]
 
 
 def _print_blocks(lines: Iterable[dict[str, Any]]) -> None:
@@ -65,4 +72,7 @@ def _print_blocks(lines: Iterable[dict[str, Any]]) -> None:
             for it in descriptors:
                 mark = "*" if it["assigned"] else " "
                 rows.append(f"  {it['score']:.2f} {mark} {it['label']:{width}}  {it['uri']}")
+                for kind in ("words", "passages", "similar"):
+                    if it.get(kind):
+                        rows.append(f"         {kind}: {' | '.join(it[kind])}")
         click.echo("\n".join(printable(row.replace("\n", " ")) for row in rows))

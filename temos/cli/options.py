@@ -1,7 +1,10 @@
 """Options that several commands take."""
 
+from collections.abc import Iterable, Iterator
+
 import click
 
+from shared.documents import Document, Failure
 from shared.formats.decoding import check_encoding
 from shared.formats.fields import as_language
 
@@ -20,3 +23,12 @@ language_option = click.option(
 encoding_option = click.option(
     "--encoding", metavar="NAME", callback=_encoding, help="Of text files; by default detected."
 )
+
+
+def in_language(
+    read: Iterable[Document | Failure], language: str | None
+) -> Iterator[Document | Failure]:
+    for item in read:
+        if isinstance(item, Document):
+            item.language = item.language or language
+        yield item

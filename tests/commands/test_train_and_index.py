@@ -141,3 +141,13 @@ def test_the_python_api_gives_what_the_command_does(demo, cli):
 def test_help_imports_nothing_heavy():
     script = "import sys, temos.cli; print({'numpy', 'sqlalchemy', 'flask'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_explanations_come_on_request(demo, cli):
+    [line] = lines(
+        cli("index", "demo", samples_path / "cod-quota.txt", "--explain", "--format=jsonl")
+    )
+    [quota] = [it for it in line["descriptors"] if it["label"] == "fishing quota"]
+    assert any(word.startswith("quota") for word in quota["words"])
+    assert quota["passages"][0] in (samples_path / "cod-quota.txt").read_text()
+    assert quota["similar"]

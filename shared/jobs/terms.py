@@ -1,0 +1,18 @@
+"""Extracts the multi-word terms of a project's stored documents."""
+
+from typing import Any
+
+from shared.analysis import running
+from shared.analysis.vectors import analyzed
+from shared.jobs.running import RunningJob
+from shared.terms.candidates import described
+from shared.terms.extraction import extract_terms, unread
+
+KEPT = 5_000
+
+
+def run(job: RunningJob) -> dict[str, Any]:
+    terms, read = extract_terms(tokens for _, tokens in analyzed(running.pages(job, end=0.9)))
+    thesaurus = job.service.thesaurus(job.project) if job.project.thesaurus_blob else None
+    result = {"documents": read.total(), "unread": unread(read)}
+    return running.keep(job, "terms", result | {"terms": described(terms[:KEPT], thesaurus)})
