@@ -33,9 +33,11 @@ def labelled(*paths: Path) -> list[Document]:
 
 
 @contextmanager
-def trained(corpus: Sequence[Document], thesaurus: Thesaurus, method: str) -> Iterator[Model]:
+def trained(
+    corpus: Sequence[Document], thesaurus: Thesaurus, method: str, language: str = "en"
+) -> Iterator[Model]:
     with TemporaryDirectory() as folder:
-        train(corpus, thesaurus, Path(folder), TrainingSettings("en", method))
+        train(corpus, thesaurus, Path(folder), TrainingSettings(language, method))
         yield Model.open(Path(folder))
 
 

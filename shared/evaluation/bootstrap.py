@@ -32,7 +32,7 @@ def _mean_of(measure: Callable[[Rankings, int], Values]) -> Callable[[Rankings],
 
 def _micro_f1(rankings: Rankings) -> Ratio:
     tally = metrics.tally_by_document(rankings)
-    return 2.0 * tally.right, 1.0 * (tally.assigned + tally.true)
+    return (2 * tally.right).astype(float), (tally.assigned + tally.true).astype(float)
 
 
 MEASURES = {
@@ -57,7 +57,9 @@ def paired_bootstrap(
 
     count, random = len(first), np.random.default_rng(0)
     draws = (random.integers(count, size=count) for _ in range(RESAMPLES))
-    samples = np.array([measured(1.0 * np.bincount(draw, minlength=count)) for draw in draws])
+    samples = np.array(
+        [measured(np.bincount(draw, minlength=count).astype(float)) for draw in draws]
+    )
     gaps, observed = samples[..., 0] - samples[..., 1], measured(np.ones(count))
     return {
         name: _difference(name, observed[number], gaps[:, number])

@@ -7,8 +7,8 @@ from shared.errors import InputError
 from shared.evaluation.verdict import same_subjects
 from shared.jobs import thesaurus as thesaurus_job
 from shared.jobs.running import RunningJob
-from shared.models.importing import open_export
 from shared.store import corpus, models, projects
+from shared.store.model_import import open_export
 
 
 def run(job: RunningJob) -> dict[str, Any]:

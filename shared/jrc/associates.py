@@ -38,7 +38,8 @@ def weigh(associates: Rows, truth: Rows) -> Ranking:
 
 def cut(weighed: Ranking, width: int, parameters: Parameters) -> Rows:
     """Equation 19: descriptors x terms. A list that is too short to be used is left empty."""
-    columns, weights = (part[:, : parameters.most_associates] for part in weighed)
+    most = parameters.most_associates
+    columns, weights = weighed.columns[:, :most], weighed.scores[:, :most]
     kept = (columns >= 0) & (weights >= parameters.least_weight)
     kept &= kept.sum(axis=1, keepdims=True) >= parameters.least_associates
     return Ranking(np.where(kept, columns, -1), weights).rows(width)

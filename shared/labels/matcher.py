@@ -95,16 +95,15 @@ class Matcher:
     def match(self, tokens: Tokens, title_ends: Bounds) -> Matches:
         """`title_ends` has, for each text, the number in the batch of its body's first token."""
         text = tokens.bounds, title_ends, tokens.hashes, tokens.flags, tokens.starts, tokens.ends
-        table = vars(self).values()
-        bounds = np.zeros(len(tokens.bounds), np.int64)
-        room = len(tokens) // 4 + 64
+        table = self.keys, self.bounds, self.sizes
+        meanings = self.descriptors, self.kinds, self.first_words, self.letters, self.edges
+        bounds, room = np.zeros(len(tokens.bounds), np.int64), len(tokens) // 4 + 64
         while True:
-            found = Matches(bounds, np.empty(room, np.int32), np.empty((room, COLUMNS), np.float32))
+            named, evidence = np.empty(room, np.int32), np.empty((room, COLUMNS), np.float32)
             rows = np.full(self.descriptors.max(initial=0) + 1, -1, np.int64)
-            if _match(*text, *table, *found, rows, np.empty((LONGEST_TERM, 4), np.int64)):
-                return Matches(
-                    bounds, found.descriptors[: bounds[-1]], found.evidence[: bounds[-1]]
-                )
+            scratch = rows, np.empty((LONGEST_TERM, 4), np.int64)
+            if _match(text, table, meanings, (bounds, named, evidence), scratch):
+                return Matches(bounds, named[: bounds[-1]], evidence[: bounds[-1]])
             room *= 4
 
 
@@ -129,27 +128,18 @@ def _insert(table: Keys, keys: Keys) -> Bounds:
 
 @kernel
 def _match(
-    texts: Bounds,
-    title_ends: Bounds,
-    hashes: Keys,
-    flags: Flags,
-    starts: Ints,
-    ends: Ints,
-    table: Keys,
-    meanings: Bounds,
-    descriptors: Ints,
-    kinds: Flags,
-    first_words: Keys,
-    letters: Ints,
-    edges: Keys,
-    sizes: Flags,
-    bounds: Bounds,
-    named: Ints,
-    evidence: Floats,
-    rows: Bounds,
-    phrases: Bounds,
+    tokens: tuple[Bounds, Bounds, Keys, Flags, Ints, Ints],
+    keys: tuple[Keys, Bounds, Flags],
+    terms: tuple[Ints, Flags, Keys, Ints, Keys],
+    output: tuple[Bounds, Ints, Floats],
+    scratch: tuple[Bounds, Bounds],
 ) -> bool:
-    """False if `named` is too short. `rows` remembers the last row of each descriptor."""
+    """False if the output is too short. `rows` remembers the last row of each descriptor."""
+    texts, title_ends, hashes, flags, starts, ends = tokens
+    table, meanings, sizes = keys
+    descriptors, kinds, first_words, letters, edges = terms
+    bounds, named, evidence = output
+    rows, phrases = scratch
     count = 0
     for text in range(len(texts) - 1):
         reach = -1

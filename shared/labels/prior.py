@@ -121,9 +121,9 @@ class LabelPrior:
     def guess(self, tokens: Tokens, title_ends: Bounds) -> Guesses:
         """The three steps below, with the best first."""
         seen = self.observe(tokens, title_ends)
-        guesses = self.judge(seen, self.shortlist(seen))
-        ranks = np.argsort(-guesses.logits, axis=1, kind="stable")
-        return Guesses(*(part[np.arange(len(ranks))[:, None], ranks] for part in guesses))
+        descriptors, logits, features = self.judge(seen, self.shortlist(seen))
+        order = np.arange(len(logits))[:, None], np.argsort(-logits, axis=1, kind="stable")
+        return Guesses(descriptors[order], logits[order], features[order])
 
     def observe(self, tokens: Tokens, title_ends: Bounds) -> Observed:
         """`title_ends` has, for each text, the number in the batch of its body's first token."""
@@ -133,7 +133,7 @@ class LabelPrior:
         return Observed(matches, mentions, _named(matches), lengths)
 
     def shortlist(self, seen: Observed, limit: int = CANDIDATES) -> Ints:
-        bonuses = np.maximum(_log_odds(seen.named[1:], NAMED), 0) / np.float32(SHORTLIST_COSINE)
+        bonuses = _log_odds(seen.named[1:], NAMED).clip(0) / SHORTLIST_COSINE
         return self.profiles.shortlist(seen.mentions, self._by_match(seen, bonuses), limit)
 
     def judge(self, seen: Observed, candidates: Ints) -> Guesses:

@@ -23,6 +23,8 @@ OPENING = 300
 COSINE, IN_TITLE, OF_PREFERRED, PRESENT, FORMULAIC, TAKEN = range(6)
 COLUMNS = 6
 
+_Parts = tuple[Bounds, Ints, Floats]
+
 
 class Mentions(NamedTuple):
     """Texts x words of the thesaurus."""
@@ -113,7 +115,8 @@ class Profiles:
         places = np.full(len(self.words), -1, np.int64)
         text = tokens.bounds, title_ends, tokens.word_ids, numbers
         _count(*text, bounds, words, counts, in_title, places)
-        words, counts, in_title = (part[: bounds[-1]] for part in (words, counts, in_title))
+        size = bounds[-1]
+        words, counts, in_title = words[:size], counts[:size], in_title[:size]
         rows = Rows(bounds, words, np.log1p(counts), len(self.words))
         most, owners = np.full(len(rows), np.log(2), np.float32), rows.owners
         np.maximum.at(most, owners, rows.values)
@@ -145,11 +148,18 @@ class Profiles:
         TAKEN: how much of that term is words that better candidates account for.
         """
         found = np.zeros((*candidates.shape, COLUMNS), np.float32)
-        rows = mentions.strengths, self.vectors, self.terms, self.owners
-        parts = (part for one in rows for part in (one.bounds, one.columns, one.values))
-        scratch = np.zeros((len(self.words), 4), np.float32)
-        _cover(*parts, *mentions[1:], self.formulaic, candidates, found, scratch)
+        _cover(
+            (*_parts(mentions.strengths), mentions.in_title, mentions.weights),
+            (_parts(self.vectors), _parts(self.terms), _parts(self.owners), self.formulaic),
+            candidates,
+            found,
+            np.zeros((len(self.words), 4), np.float32),
+        )
         return found
+
+
+def _parts(rows: Rows) -> _Parts:
+    return rows.bounds, rows.columns, rows.values
 
 
 def _trust(terms: Terms) -> Floats:
@@ -217,26 +227,18 @@ def _count(
 
 @kernel
 def _cover(
-    texts: Bounds,
-    text_words: Ints,
-    strengths: Floats,
-    vectors: Bounds,
-    vector_words: Ints,
-    vector_weights: Floats,
-    terms: Bounds,
-    term_words: Ints,
-    shares: Floats,
-    owners: Bounds,
-    owned: Ints,
-    preferred: Floats,
-    in_title: Floats,
-    weights: Floats,
-    formulaic: Floats,
+    mentions: tuple[Bounds, Ints, Floats, Floats, Floats],
+    profiles: tuple[_Parts, _Parts, _Parts, Floats],
     candidates: Ints,
     found: Floats,
     words: Floats,
 ) -> None:
     """`words` holds each word of the present text: its strength, title mark, use and weight."""
+    texts, text_words, strengths, in_title, weights = mentions
+    vectors, vector_words, vector_weights = profiles[0]
+    terms, term_words, shares = profiles[1]
+    owners, owned, preferred = profiles[2]
+    formulaic = profiles[3]
     for text in range(len(texts) - 1):
         for entry in range(texts[text], texts[text + 1]):
             words[text_words[entry], 0] = strengths[entry]

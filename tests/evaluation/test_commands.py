@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import temos
 from shared.demo import corpus_path, samples_path
 from shared.errors import InputError
-from shared.models.importing import open_export
 from shared.store import documents, projects
+from shared.store.model_import import open_export
 from tests.conftest import on_both_databases
 
 

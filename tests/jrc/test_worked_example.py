@@ -6,7 +6,7 @@ from math import log, log2, sqrt
 import numpy as np
 import pytest
 
-from shared.documents import Document
+from shared.documents import Document, Section, SectionKind
 from shared.jrc.associates import cut, document_associates, weigh
 from shared.jrc.fitting import weighted
 from shared.jrc.frequencies import Frequencies, log_likelihood, multiword_terms
@@ -60,9 +60,8 @@ def lists(**changes):
 
 def scores(**changes):
     """Of a document whose weighted frequencies are toll 2 + 1 and law 1."""
-    batch = weighted(
-        READER.read([Document("t", "Of law and toll.", "toll")]), READER, THESIS.section_weights
-    )
+    document = Document("t", "toll\nOf law and toll.", sections=(Section(SectionKind.TITLE, 0, 4),))
+    batch = weighted(READER.read([document]), READER, THESIS.section_weights)
     counts = Frequencies.of(batch, NO_PAIRS).over(FREQUENCIES.terms)
     # Two more descriptors, of corn alone, since Okapi only rewards what under half of them have.
     corn = [FREQUENCIES.terms.tolist().index(term_hash("corn"))]
