@@ -22,11 +22,16 @@ class Evidence:
     similar: list[CorpusDocument]
     """Labelled documents that have the descriptor, the most similar first."""
 
-    @property
-    def marks(self) -> list[tuple[int, int]]:
-        """Where the words stand in the text, in order."""
+    def marks(self, title: str) -> list[tuple[int, int]]:
+        """Where the words stand in the `titled` text, in order."""
+        shifts = {"title": 0, "text": len(titled(title, ""))}
         spans = (span for word in self.words for span in word.spans)
-        return sorted({(start, end) for field, start, end in spans if field == "text"})
+        return sorted({(start + shifts[field], end + shifts[field]) for field, start, end in spans})
+
+
+def titled(title: str, text: str) -> str:
+    """A document as the reviewer reads it: the title is often the best evidence."""
+    return f"{title}\n\n{text}" if title else text
 
 
 def explain(

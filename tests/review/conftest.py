@@ -27,7 +27,10 @@ ACTS = {
 @pytest.fixture
 def acts(service, demo, send):
     """Stored ids by name. Their results are then fixed, so that tests hold for any model."""
-    rows = (json.dumps({"id": name, "text": text}) for name, (text, _) in ACTS.items())
+    rows = (
+        json.dumps({"id": name, "title": f"Act on {name}", "text": text})
+        for name, (text, _) in ACTS.items()
+    )
     send(demo, {"acts.jsonl": "\n".join(rows)})
     with service.database.write() as session:
         ids = dict(session.execute(select(StoredDocument.name, StoredDocument.id)).all())

@@ -77,7 +77,7 @@ def test_options_and_errors_are_annifs(service, demo, client):
         (suggest(text="a", language="xx"), 400, 'language "xx" not supported by vocabulary'),
         (client.post("/v1/projects/demo/suggest-batch", json=many), 400, "too many items"),
         (client.post("/v1/detect-language", json={"text": "a", "languages": ["qq"]}), 400, "qq"),
-        (suggest("new", text="a"), 503, "no model yet"),
+        (suggest("new", text="a"), 503, "no thesaurus yet"),
     ]:
         assert (answer.status_code, answer.mimetype) == (status, "application/problem+json")
         assert detail in answer.json["detail"]

@@ -35,7 +35,7 @@ def test_reviewing_by_keyboard(acts, page, accessible):
     expect(page.get_by_role("option", name="working time")).to_be_visible()
     accessible(page)
     press(page, "Enter")
-    expect(page.locator(".line[aria-current]")).to_contain_text("working time")
+    expect(page.locator(".line[aria-current] strong")).to_have_text("working time")
     press(page, "c")
     page.keyboard.type("See 1 and <b>2</b>")
     press(page, "Control+Enter")

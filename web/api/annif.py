@@ -179,7 +179,7 @@ def _document(sent: Json) -> Document:
 
 
 def _suggested(project: Project, documents: list[Document], options: Json) -> list[list[Json]]:
-    thesaurus = service().model(project).thesaurus
+    thesaurus = service().thesaurus(project)
     language = options["language"] or project.language
     if language != project.language and language not in thesaurus.languages:
         raise InputError(f'language "{language}" not supported by vocabulary')

@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from shared.errors import ConflictError, DocumentError, InputError
-from shared.review.evidence import explain_stored
+from shared.review.evidence import explain_stored, titled
 from shared.review.sheet import Line, open_sheet
 from shared.review.verdicts import Verdict
 from shared.roles import Role
-from shared.store import documents, review_queue, reviews
+from shared.store import review_queue, reviews
 from shared.store.review_queue import Selection, State
 from shared.store.tables.batches import StoredDocument
 from shared.store.tables.projects import Project
@@ -55,7 +55,7 @@ def desk(document: StoredDocument) -> str:
     thesaurus = service().thesaurus(project)
     with read() as session:
         sheet = open_sheet(session, project, thesaurus, document.id)
-        text = documents.load(session, [document.id])[document.id].text
+        text = titled(document.title, sheet.document.text)
     return render_template(
         "review/desk.html",
         sheet=sheet,
@@ -94,6 +94,7 @@ def inspector(document: StoredDocument) -> str:
         "review/inspector.html",
         uri=uri,
         evidence=evidence,
+        marks=evidence.marks(document.title) if evidence else [],
         path=tree.path(thesaurus, uri),
         narrower=tree.nodes(thesaurus, tree.children(thesaurus, uri), language),
         thesaurus=thesaurus,

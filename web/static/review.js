@@ -78,7 +78,7 @@ async function add({ uri }) {
     byId("lines").append(line);
   }
   mark(line, "assigned" in line.dataset ? "good" : "added");
-  choose(line, { focus: document.activeElement.id !== "comment" });
+  choose(line, { focus: !document.activeElement.matches("input, textarea") });
 }
 
 async function save(finished) {
@@ -188,6 +188,10 @@ addEventListener("beforeunload", (event) => {
 });
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-typeAhead(desk.querySelector(".type-ahead"), (match) => inTurn(() => add(match)));
+typeAhead(desk.querySelector(".type-ahead"), (match) => {
+  // At once, so that the next key is a command even if the line is slow to come.
+  byId("term").blur();
+  inTurn(() => add(match));
+});
 choose(lines()[0], { focus: false });
 chosen?.focus({ preventScroll: true });
