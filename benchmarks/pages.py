@@ -1,7 +1,8 @@
 """How long every page takes to answer, with 200,000 stored documents.
 
 The model is trained on EURLEX57K. Its dev split is indexed through the queue, and those rows are
-copied within their batch until there are enough. Requests go to the app in this process, so the times leave out only the network.
+copied within their batch until there are enough. Requests go to the app in this process, so the
+times leave out only the network.
 """
 
 import io

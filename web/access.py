@@ -78,10 +78,11 @@ def guard() -> None:
     if request.endpoint in {"static", "reference.alive"}:  # These answer without the database.
         return
     rule = rule_of(request.endpoint)
-    g.caller = caller = _identify()
-    if request.routing_exception:
-        return
-    project = _open_url(caller, rule) if rule and isinstance(rule.needs, Role) else None
+    with read() as session:
+        g.caller = caller = _identify(session)
+        if request.routing_exception:
+            return
+        project = _open_url(session, caller, rule) if rule else None
     if not admits(rule, caller, project):
         abort(403 if caller else 401)
     if caller and request.mimetype == "multipart/form-data":
@@ -91,28 +92,25 @@ def guard() -> None:
         csrf.protect()
 
 
-def _identify() -> Caller | None:
+def _identify(session: Session) -> Caller | None:
     given = request.authorization
     if given and given.type in {"bearer", "basic"}:
-        with read() as session:
-            secret = given.token or given.get("password") or ""
-            if caller := credentials.caller(session, credentials.Kind.TOKEN, secret):
-                g.by_token = True
-                return caller
+        secret = given.token or given.get("password") or ""
+        if caller := credentials.caller(session, credentials.Kind.TOKEN, secret):
+            g.by_token = True
+            return caller
     if secret := cookie.get("sign_in", ""):
-        with read() as session:
-            return credentials.caller(session, credentials.Kind.SESSION, secret)
+        return credentials.caller(session, credentials.Kind.SESSION, secret)
     return None
 
 
-def _open_url(caller: Caller | None, rule: Rule) -> Project | None:
+def _open_url(session: Session, caller: Caller | None, rule: Rule) -> Project | None:
     """Put stored objects in the place of the URL's names. What is hidden seems not to exist."""
-    if caller is None and not rule.public:
+    if not isinstance(rule.needs, Role) or (caller is None and not rule.public):
         return None
     names = request.view_args or {}
     try:
-        with read() as session:
-            found, project = _load(session, names, caller, rule)
+        found, project = _load(session, names, caller, rule)
     except NotFoundError:
         abort(404, _("It does not exist, or you have no access to it.")) if caller else abort(401)
     # The names stay at hand for links to the same page.

@@ -62,7 +62,7 @@ def language_name(code: str | None) -> str:
 
 def language_choices(*others: str) -> list[tuple[str, str]]:
     """Each language that has a two-letter code, and any others, in the order of their names."""
-    codes = {code for code in Locale("en").languages if len(code) == 2} | set(others)
+    codes = {code for code in map(str, Locale("en").languages) if len(code) == 2} | set(others)
     named = [(code, language_name(code)) for code in codes]
     return sorted(named, key=lambda pair: normalize("NFD", pair[1]).casefold())
 

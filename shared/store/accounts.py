@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import delete, select
+from sqlalchemy import Row, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
@@ -14,6 +15,8 @@ from shared.store.tables.projects import Project
 
 FIRST_NAME = "admin"
 MAX_NAME = 254
+
+_ROLES = select(Membership.project_id, Membership.role).filter_by(account_id=bindparam("account"))
 
 
 def normal_name(name: str) -> str:
@@ -53,7 +56,8 @@ def create(session: Session, name: str, *, site_administrator: bool = False) -> 
             "with no slash and no dot at the start"
         )
     row = upsert(session, Account).values(name=name, site_administrator=site_administrator)
-    if account := session.scalar(row.on_conflict_do_nothing().returning(Account)):
+    account: Account | None = session.scalar(row.on_conflict_do_nothing().returning(Account))
+    if account:
         return account
     raise ConflictError(f"an account named {name!r} exists already")
 
@@ -114,11 +118,11 @@ def roles_by_account(session: Session) -> dict[int, dict[str, Role]]:
     return roles
 
 
-def as_caller(session: Session, account: Account) -> Caller:
+def as_caller(session: Session, account: Account | Row[*tuple[Any, ...]]) -> Caller:
     if account.site_administrator:
         return Caller(account.id, account.name, Role.ADMINISTRATOR)
-    query = select(Membership.project_id, Membership.role).filter_by(account_id=account.id)
-    roles = {project_id: Role(role) for project_id, role in session.execute(query)}
+    held = session.connection().execute(_ROLES, {"account": account.id})
+    roles = {project_id: Role(role) for project_id, role in held}
     return Caller(account.id, account.name, None, roles)
 
 

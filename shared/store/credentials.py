@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, select
+from sqlalchemy import and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
@@ -39,13 +39,27 @@ class Token(NamedTuple):
     expires_at: datetime | None
 
 
+_NOT_TOKEN = Credential.kind != Kind.TOKEN
+_LIVE = and_(
+    Credential.digest == bindparam("digest"),
+    Credential.kind == bindparam("kind"),
+    Credential.expires_at.is_(None) | (Credential.expires_at > bindparam("now")),
+)
+# Every request runs this, so it is built once.
+_HOLDER = (
+    select(
+        Account.id, Account.name, Account.site_administrator, Credential.role, Credential.project_id
+    )
+    .join(Credential)
+    .where(_LIVE, ~Account.disabled)
+)
+
+
 def caller(session: Session, kind: Kind, secret: str) -> Caller | None:
     """Who holds this secret, with the rights that they have today."""
-    query = select(Credential, Account).join(Account).where(_live(kind, secret), ~Account.disabled)
-    if not (found := session.execute(query).first()):
+    if not (holder := session.connection().execute(_HOLDER, _values(kind, secret)).first()):
         return None
-    credential, account = found
-    return accounts.as_caller(session, account).within(Role(credential.role), credential.project_id)
+    return accounts.as_caller(session, holder).within(Role(holder.role), holder.project_id)
 
 
 def create_token(
@@ -96,18 +110,18 @@ def revoke_token(session: Session, token_id: int, account_id: int | None = None)
 
 
 def start_session(session: Session, account_id: int) -> str:
-    session.execute(delete(Credential).where(Credential.expires_at < now(), _not_token()))
+    session.execute(delete(Credential).where(Credential.expires_at < now(), _NOT_TOKEN))
     sign_in = Credential(account_id=account_id, kind=Kind.SESSION, role=Role.ADMINISTRATOR)
     return _issue(session, sign_in, SESSION_LIFETIME)
 
 
 def end_session(session: Session, secret: str) -> None:
-    session.execute(delete(Credential).where(_live(Kind.SESSION, secret)))
+    session.connection().execute(delete(Credential).where(_LIVE), _values(Kind.SESSION, secret))
 
 
 def end_sessions(session: Session, account_id: int) -> None:
     """Sign the account out of every browser, and void its link."""
-    session.execute(delete(Credential).where(Credential.account_id == account_id, _not_token()))
+    session.execute(delete(Credential).where(Credential.account_id == account_id, _NOT_TOKEN))
 
 
 def create_link(session: Session, account: Account, site_url: str) -> str:
@@ -118,8 +132,9 @@ def create_link(session: Session, account: Account, site_url: str) -> str:
 
 
 def use_link(session: Session, secret: str) -> Account | None:
-    used = delete(Credential).where(_live(Kind.LINK, secret)).returning(Credential.account_id)
-    return session.scalar(select(Account).filter_by(id=session.scalar(used), disabled=False))
+    used = delete(Credential).where(_LIVE).returning(Credential.account_id)
+    account_id = session.connection().scalar(used, _values(Kind.LINK, secret))
+    return session.scalar(select(Account).filter_by(id=account_id, disabled=False))
 
 
 def administrator_link(database: Database, site_url: str) -> str:
@@ -142,10 +157,6 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _not_token() -> ColumnElement[bool]:
-    return Credential.kind != Kind.TOKEN
-
-
-def _live(kind: Kind, secret: str) -> ColumnElement[bool]:
-    in_time = Credential.expires_at.is_(None) | (Credential.expires_at > now())
-    return and_(Credential.digest == _digest(secret), Credential.kind == kind, in_time)
+def _values(kind: Kind, secret: str) -> dict[str, object]:
+    """The parameters of `_LIVE`."""
+    return {"digest": _digest(secret), "kind": kind.value, "now": now()}

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apiflask import EmptySchema
+from apiflask import EmptySchema, Schema
 from flask import request
-from marshmallow import Schema, fields
+from marshmallow import fields
 
 from shared.roles import Role
 from shared.store import accounts, credentials, passwords, projects

@@ -5,9 +5,9 @@ from itertools import islice
 from typing import Any
 
 import orjson
-from apiflask import EmptySchema, FileSchema
+from apiflask import EmptySchema, FileSchema, Schema
 from flask import Response, url_for
-from marshmallow import Schema, fields
+from marshmallow import fields
 from marshmallow.validate import OneOf, Range
 
 from shared.results import result_line

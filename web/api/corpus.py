@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from apiflask import EmptySchema
-from marshmallow import Schema, fields
+from apiflask import EmptySchema, Schema
+from marshmallow import fields
 from marshmallow.validate import Length
 
 from shared.roles import Role

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from apiflask import EmptySchema
-from marshmallow import Schema, ValidationError, fields
+from apiflask import EmptySchema, Schema
+from marshmallow import ValidationError, fields
 from marshmallow.validate import Length, OneOf, Range
 
 from shared.errors import InputError

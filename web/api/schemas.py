@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from marshmallow import Schema, fields
+import marshmallow
+from apiflask import Schema
+from marshmallow import fields
 from marshmallow.validate import Range
 
 from shared.store.paging import PAGE_SIZE, Page, Window
@@ -32,7 +34,7 @@ def window_of(query: Mapping[str, Any]) -> Window:
 
 
 @cache
-def page_of(item: type[Schema]) -> type[Schema]:
+def page_of(item: type[marshmallow.Schema]) -> type[Schema]:
     """The schema that writes a `Page` of such items."""
     following = fields.Function(_next_address)
     following.metadata = {"type": ["string", "null"], "description": "The next page's address."}
@@ -41,7 +43,7 @@ def page_of(item: type[Schema]) -> type[Schema]:
         "total": fields.Integer(allow_none=True),
         "next": following,
     }
-    return Schema.from_dict(members, name=f"{item.__name__.removesuffix('Out')}Page")
+    return type(f"{item.__name__.removesuffix('Out')}Page", (Schema,), members)
 
 
 def _next_address(page: Page[Any]) -> str | None:

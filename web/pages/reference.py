@@ -1,9 +1,8 @@
 """The OpenAPI document and its page, and the sign of life."""
 
 from importlib.resources import files
-from typing import cast
+from typing import Any, cast
 
-from apiflask import APIFlask
 from flask import (
     Blueprint,
     Response,
@@ -35,7 +34,7 @@ def index() -> str:
 @allow(Site.SIGNED_IN)
 def specification() -> Response:
     return jsonify(
-        {**cast(APIFlask, current_app).spec, "servers": [{"url": request.url_root.rstrip("/")}]}
+        {**cast(Any, current_app).spec, "servers": [{"url": request.url_root.rstrip("/")}]}
     )
 
 
