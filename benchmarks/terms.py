@@ -51,7 +51,7 @@ def main() -> None:
     started = time.process_time()
     terms, read = extract_terms(map(Analyzer("en").analyze, texts_of(*TRAIN, DEV)))
     print(
-        f"{read.total():,} acts: {len(terms):,} terms in {time.process_time() - started:.0f} s of CPU"
+        f"{read.total():,} acts: {len(terms):,} terms in {time.process_time() - started:.0f} s CPU"
     )
 
 

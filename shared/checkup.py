@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from shared.errors import TemosError
 from shared.service import Service
 from shared.store import monitoring, projects, schema
-from shared.store.queue import Lane
 
 _LOW_DISK_BYTES = 2**30
 _PROGRAMS = {"tesseract": "scanned PDFs", "antiword": "DOC files"}
@@ -52,7 +51,7 @@ def examine(*, this_host: bool = False) -> Iterator[Finding]:
 def _broker(service: Service) -> Finding:
     if not service.settings.redis_url:
         return Finding("ok", "broker", "REDIS_URL is not set, so `temos up` runs its own")
-    if service.broker.pending(Lane.INDEX) is None:
+    if not service.broker.answers():
         return Finding("fault", "broker", "REDIS_URL does not answer")
     return Finding("ok", "broker", "REDIS_URL answers")
 

@@ -16,7 +16,7 @@ class Settings:
     """The data folder. With PostgreSQL it holds only copies, which a host can fetch again."""
     database_url: str
     redis_url: str | None = None
-    """Without it nobody is woken, and the workers find new work at their next sweep."""
+    """Without it nobody is woken, and the workers find new work within a second."""
     public_url: str | None = None
     trusted_proxies: int = 0
     secret_key: str | None = None

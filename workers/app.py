@@ -5,6 +5,8 @@ import importlib
 import logging
 import pkgutil
 import sys
+import threading
+import time
 from contextlib import suppress
 
 from celery import signals
@@ -19,6 +21,8 @@ from shared.store.broker import DRAIN_TASK, celery_app
 from shared.store.queue import Lane
 from workers import shutdown, training
 
+_POLL_SECONDS = 1.0
+
 logger = logging.getLogger("workers.app")
 
 
@@ -27,13 +31,10 @@ def main(lane: Lane, processes: int) -> None:
     service = Service()
     app = celery_app(service.settings.redis_url or "")
 
-    @app.task(name=DRAIN_TASK)
-    def drain() -> None:
-        try:
-            _drain(service, lane)
-        except UnavailableError as error:
-            logger.warning("%s", error)
-
+    shift = _Shift(service, lane)
+    app.task(name=DRAIN_TASK)(lambda: shift.work())
+    signals.worker_process_init.connect(shift.begin)
+    signals.worker_process_shutdown.connect(shift.end)
     _preload(service, lane)
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_shutting_down.connect(lambda **_: shutdown.request(), weak=False)
@@ -42,13 +43,45 @@ def main(lane: Lane, processes: int) -> None:
     app.worker_main(["--quiet", "worker", *options.split(), *alone.split()])
 
 
-def _drain(service: Service, lane: Lane) -> None:
-    if lane == Lane.TRAIN:
-        training.drain(service)
-    else:
-        from workers import draining
+class _Shift:
+    """A pool process works when a message wakes it, and looks for work by itself when none does.
 
-        draining.drain(service, lane)
+    So a lost message costs a second, and neither a dead Redis nor a half-open connection to it,
+    which Celery does not notice, stops the work.
+    """
+
+    def __init__(self, service: Service, lane: Lane) -> None:
+        self._service, self._lane = service, lane
+        self._busy = threading.Lock()
+
+    def begin(self, **_: object) -> None:
+        threading.Thread(target=self._poll, daemon=True).start()
+
+    def end(self, **_: object) -> None:
+        if shutdown.requested():
+            self._busy.acquire(timeout=2 * shutdown.GRACE_SECONDS)
+
+    def work(self) -> None:
+        with self._busy:
+            try:
+                self._drain()
+            except UnavailableError as error:
+                logger.warning("%s", error)
+            except Exception:
+                logger.exception("the %s lane met a fault", self._lane)
+
+    def _poll(self) -> None:
+        while True:
+            self.work()
+            time.sleep(_POLL_SECONDS)
+
+    def _drain(self) -> None:
+        if self._lane == Lane.TRAIN:
+            training.drain(self._service)
+        else:
+            from workers import draining
+
+            draining.drain(self._service, self._lane)
 
 
 def _preload(service: Service, lane: Lane) -> None:

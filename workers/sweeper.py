@@ -1,4 +1,4 @@
-"""Runs on every worker host: frees expired leases, and wakes workers for work that waits."""
+"""Runs on every worker host: reports that it lives, frees expired leases, and tidies up."""
 
 import logging
 import os
@@ -35,15 +35,6 @@ class Sweeper:
                 if freed := queue.free_expired(session):
                     logger.warning("%d tasks lost their worker, and are queued again", freed)
                 jobs.free_expired(session)
-            waiting = {
-                lane: jobs.waiting(session)
-                if lane == Lane.TRAIN
-                else queue.waiting(session, lane, count)
-                for lane, count in self._processes.items()
-            }
-        for lane, count in waiting.items():
-            if count and (pending := service.broker.pending(lane)) is not None:
-                service.broker.wake(lane, count - pending)
         if time.monotonic() - self._tidied > _TIDY_SECONDS:
             self._tidy()
 

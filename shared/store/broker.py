@@ -1,8 +1,9 @@
 """Wakes workers through Redis. A message only says "there is work": it may be lost or repeated."""
 
 import logging
+import socket
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shared.store.queue import Lane
 
@@ -20,8 +21,10 @@ def celery_app(redis_url: str) -> "Celery":
     # Kombu has its own name for the scheme of a Unix socket.
     url = redis_url.replace("unix://", "redis+socket://", 1)
     app = Celery("temos", broker=url, set_as_current=False, fixups=[])
-    timeouts = {"socket_timeout": 2, "max_retries": 0}
+    timeouts: dict[str, object] = {"socket_timeout": 2, "max_retries": 0}
     if url == redis_url:
+        probes = {socket.TCP_KEEPIDLE: 5, socket.TCP_KEEPINTVL: 2, socket.TCP_KEEPCNT: 3}
+        timeouts |= {"socket_keepalive": True, "socket_keepalive_options": probes}
         timeouts["socket_connect_timeout"] = 1
     app.conf.update(
         broker_transport_options={"global_keyprefix": "temos:", **timeouts},
@@ -49,22 +52,21 @@ class Broker:
     def _app(self) -> "Celery":
         return celery_app(self._url or "")
 
-    def wake(self, lane: Lane, processes: int = 1) -> None:
-        """Call this after the work is committed. If Redis is away, a sweeper sends it later."""
+    def wake(self, lane: Lane) -> None:
+        """Call this after the work is committed. If Redis is away, workers find it anyway."""
         if not self._url:
             return
         try:
-            for _ in range(processes):
-                self._app.send_task(DRAIN_TASK, queue=lane.value, ignore_result=True)
+            self._app.send_task(DRAIN_TASK, queue=lane.value, ignore_result=True)
         except Exception as error:  # Kombu passes on the errors of Redis and of sockets alike.
             logger.warning("the broker cannot be reached: %s", error)
 
-    def pending(self, lane: Lane) -> int | None:
-        """The messages that no worker has taken, or None if Redis does not answer."""
+    def answers(self) -> bool:
         if not self._url:
-            return None
+            return False
         try:
             with self._app.pool.acquire(block=True) as connection:
-                return int(connection.default_channel.queue_declare(lane.value).message_count)
+                channel: Any = connection.default_channel
+                return bool(channel.client.ping())
         except Exception:
-            return None
+            return False

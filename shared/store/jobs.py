@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Select, exists, func, select, update
+from sqlalchemy import Select, exists, select, update
 from sqlalchemy.orm import Session, aliased
 
 from shared.errors import NotFoundError
@@ -49,10 +49,6 @@ def recent(session: Session, project_id: int, *kinds: str, limit: int = 10) -> S
 def claim(session: Session, project_id: int | None = None) -> Job | None:
     ready = _ready() if project_id is None else _ready().where(Job.project_id == project_id)
     return leases.claim(session, Job, ready, state="running", attempts=Job.attempts + 1)
-
-
-def waiting(session: Session) -> int:
-    return session.scalars(select(func.count()).select_from(_ready().subquery())).one()
 
 
 def finish(session: Session, job: Job, result: dict[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import shutil
 import tarfile
 import tempfile
@@ -55,7 +56,7 @@ def checksums(folder: Path) -> dict[str, str]:
 
 class _Opened(NamedTuple):
     model: "Model"
-    stamps: list[tuple[int, int]]
+    stamps: dict[str, int]
 
 
 class ModelFiles:
@@ -156,6 +157,9 @@ class ModelFiles:
         except OSError as error:
             raise UnavailableError(f"model {stored.name} cannot be unpacked: {error}") from error
 
-    def _stamps(self, name: str) -> list[tuple[int, int]]:
-        files = sorted((self._root / name).glob("*"))
-        return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
+    def _stamps(self, name: str) -> dict[str, int]:
+        try:
+            with os.scandir(self._root / name) as files:
+                return {file.name: file.stat().st_mtime_ns for file in files}
+        except FileNotFoundError:
+            return {}

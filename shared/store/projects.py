@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
@@ -14,12 +14,13 @@ from shared.store.tables.projects import Project, StoredModel
 from shared.store.tables.work import Job
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}", re.IGNORECASE | re.ASCII)
+_BY_NAME = select(Project).where(Project.name == bindparam("name"))
 
 
 def find(session: Session, name: str) -> Project | None:
     if not _NAME.fullmatch(name):
         return None
-    return session.scalar(select(Project).where(Project.name == name))
+    return session.scalar(_BY_NAME, {"name": name})
 
 
 def get(session: Session, name: str) -> Project:

@@ -91,12 +91,6 @@ def free_expired(session: Session) -> int:
     return session.connection().execute(freed.where(expired)).rowcount
 
 
-def waiting(session: Session, lane: Lane, limit: int) -> int:
-    """How many tasks nobody has claimed, counted up to `limit`."""
-    some = select(Task.id).where(Task.lane == lane, Task.token.is_(None)).limit(limit)
-    return session.scalars(select(func.count()).select_from(some.subquery())).one()
-
-
 def backlog(session: Session) -> int:
     """Documents that have no result yet, and files that are not read yet."""
     return int(session.scalar(select(func.sum(Task.size))) or 0)

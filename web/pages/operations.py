@@ -1,11 +1,9 @@
 """How the installation is doing: a page, readiness, and metrics for Prometheus."""
 
-
 from flask import Blueprint, Response, render_template
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from shared.store import monitoring, schema
-from shared.store.queue import Lane
 from web.access import Site, allow
 from web.context import read, service
 from web.metrics import Metrics
@@ -19,7 +17,7 @@ def index() -> str:
     return render_template(
         "operations/index.html",
         status=_status(),
-        broker_answers=_broker_answers(),
+        broker_answers=service().broker.answers(),
         minutes=monitoring.RECENT_MINUTES,
     )
 
@@ -36,14 +34,10 @@ def ready() -> dict[str, str]:
 @blueprint.get("/metrics")
 @allow(Site.ADMINISTRATOR)
 def metrics() -> Response:
-    body = generate_latest(Metrics(_status(), _broker_answers()))
+    body = generate_latest(Metrics(_status(), service().broker.answers()))
     return Response(body, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def _status() -> monitoring.Status:
     with read() as session:
         return monitoring.status(session)
-
-
-def _broker_answers() -> bool:
-    return service().broker.pending(Lane.INDEX) is not None
