@@ -2,16 +2,13 @@
 
 import heapq
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from shared.language.spelling import normalize, without_accents
 from shared.thesaurus.thesaurus import Thesaurus
 
-_MARKS = re.compile("[\u0300-\u036f]")
 _SEPARATORS = re.compile(r"[\W_]+")
-# Letters that Unicode does not take apart.
-_PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
 class Match(NamedTuple):
@@ -31,10 +28,8 @@ class _Term(NamedTuple):
 
 def fold(text: str) -> str:
     """Lower case, no diacritics, and one space between words."""
-    text = text.casefold()
-    if not text.isascii():
-        text = _MARKS.sub("", unicodedata.normalize("NFKD", text)).translate(_PLAIN)
-    return _SEPARATORS.sub(" ", text).strip()
+    plain = without_accents(normalize(text)).replace("æ", "ae").replace("œ", "oe")
+    return _SEPARATORS.sub(" ", plain).strip()
 
 
 def look_up(thesaurus: Thesaurus, typed: str, language: str, limit: int = 10) -> list[Match]:

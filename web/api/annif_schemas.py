@@ -1,6 +1,7 @@
 """What Annif's API takes and gives."""
 
-from marshmallow import EXCLUDE, Schema, fields
+from apiflask import Schema
+from marshmallow import EXCLUDE, fields
 from marshmallow.validate import Length, Range
 
 from web.api.schemas import Text

@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from marshmallow import Schema, fields
+from apiflask import Schema
+from marshmallow import fields
 from marshmallow.validate import Length, Range
 
 from shared.review.sheet import MAX_COMMENT, MAX_JUDGEMENTS, Sheet, Submission, hand_in, open_sheet

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from marshmallow import Schema, fields
+from apiflask import Schema
+from marshmallow import fields
 from marshmallow.validate import Length, Range
 
 from shared.review import usage

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from marshmallow import Schema, fields
+from apiflask import Schema
+from marshmallow import fields
 
 from shared.results import result_line
 from shared.review.trial import explain_text, try_text
