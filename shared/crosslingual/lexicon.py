@@ -14,21 +14,21 @@ from shared.language.analyzer import NUMBER, STOP, Tokens, term_hash
 from shared.language.spelling import without_accents
 from shared.models.batch import WordTerms
 from shared.models.sparse import Array, Arrays, Floats, Ranking, Rows, bounds_of
-from shared.models.terms import Keys, pair_hash
+from shared.models.terms import Keys
 from shared.models.words import Words
 
 TRANSLATIONS = 4
-LEAST_SHARE = 0.06
+LEAST_SHARE = 0.08
 FEW_OCCURRENCES = 0.5
 """A word seen this often is trusted half."""
-PRIOR = 0.25
+PRIOR = 0.35
 """The power of a term's document frequency by which a word's translations are weighed."""
 COMMON_TERM = 100
 RARITY = 0.2
 """Rare terms weigh most in a vector, so a wrong one does most harm and needs more evidence."""
 COGNATE = 0.4
-FLATTENING = 0.65
-CODE_WEIGHT = 1.4
+FLATTENING = 0.8
+CODE_WEIGHT = 2.0
 """Act numbers, years and codes come through unchanged, so they count for more than words."""
 _CANDIDATES = 10
 _CACHE_BITS = 18
@@ -73,7 +73,7 @@ class Lexicon:
         self._shares = Rows(shares.bounds, columns, values, len(known.hashes)).where(columns >= 0)
         self._lock = threading.Lock()
         self._keys = np.zeros(1 << _CACHE_BITS, np.uint64)
-        self._hashes = np.zeros((1 << _CACHE_BITS, TRANSLATIONS + 1), np.uint64)
+        self._hashes = np.zeros((1 << _CACHE_BITS, TRANSLATIONS), np.uint64)
         self._values = np.zeros(self._hashes.shape, np.float32)
 
     def translate(self, tokens: Tokens) -> WordTerms:
@@ -104,9 +104,6 @@ class Lexicon:
     def _look_up(self, words: list[str]) -> tuple[Keys, Floats]:
         terms, shares = self._best(self._candidates(words))
         hashes = self._known.hashes[terms]
-        # A word whose two best terms add up to more than one is a compound of both.
-        hashes = np.column_stack([hashes, pair_hash(hashes[:, 0], hashes[:, 1])])
-        shares = np.column_stack([shares, shares[:, 0] + shares[:, 1] - 1])
         for place, word in enumerate(words):
             if not word.isalpha() and any(map(str.isdigit, word)):
                 shares[place] = 0

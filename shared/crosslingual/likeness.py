@@ -16,7 +16,9 @@ LENGTH_DEVIATION = 0.35
 
 # Against 1 for the descriptors: the most that each can weigh, and how much evidence gives half.
 NUMBERS, HALF_NUMBERS = 8.0, 20.0
-SENTENCES, HALF_SENTENCES = 4.0, 10.0
+SENTENCES, HALF_SENTENCES = 5.0, 10.0
+STRICTNESS, MANY_NUMBERS = 5.0, 2000.0
+"""A slip among few numbers is chance; the same share among many is another document."""
 TRUE_RHYTHM = 0.85
 """What the sentences of a typical translation reach."""
 _LABELS_WORTH = 5
@@ -65,6 +67,7 @@ def content_likeness(source: Profile, target: Profile, *, upper_bound: bool = Fa
     alone. `upper_bound` spares the alignment of sentences, and takes it to be perfect.
     """
     numbers, amount = source.numbers.agreement(target.numbers)
+    numbers **= 1 + STRICTNESS * amount / (amount + MANY_NUMBERS)
     number_weight = NUMBERS * amount / (amount + HALF_NUMBERS)
     count = max(min(len(source.sentences), len(target.sentences)) - 1, 0)
     sentence_weight = SENTENCES * count / (count + HALF_SENTENCES)

@@ -15,8 +15,9 @@ NUMBER = re.compile(r"[1-9][0-9]{0,17}")
 
 BY_DIGITS = 0.3, 1.0, 3.0
 PER_REPETITION = 0.3
-OPENING = 6
-"""The first numbers, such as an act's own number and date, count double."""
+OPENING, OPENING_SHARE = 8, 0.15
+"""The first numbers, such as an act's own number and date, count double, and have at least this
+share of the weight, so that they tell apart two editions of one long table."""
 OMISSION = 0.3
 """One side may simply have more, such as months in figures. Numbers that differ are worse."""
 
@@ -31,13 +32,18 @@ class Numbers(NamedTuple):
         found = NUMBER.findall(text)
         opening, counts = found[:OPENING], Counter(found)
         ordered = sorted(counts, key=int)
-        weights = [
-            BY_DIGITS[min(len(number), len(BY_DIGITS)) - 1]
-            * (1 + PER_REPETITION * math.log(counts[number]))
-            * (1 + (number in opening))
-            for number in ordered
-        ]
-        return cls(np.array(ordered, np.int64), np.array(weights, np.float32))
+        weights = np.array(
+            [
+                BY_DIGITS[min(len(number), len(BY_DIGITS)) - 1]
+                * (1 + PER_REPETITION * math.log(counts[number]))
+                for number in ordered
+            ],
+            np.float32,
+        )
+        if found:
+            first = np.array([number in opening for number in ordered])
+            weights[first] *= max(2, OPENING_SHARE * weights.sum() / weights[first].sum())
+        return cls(np.array(ordered, np.int64), weights)
 
     def agreement(self, other: "Numbers") -> tuple[float, float]:
         """How far two texts agree, from 0 to 1, and the weight of the numbers behind that."""

@@ -47,7 +47,7 @@ class Profile:
 
 
 def descriptor_vector(probabilities: Mapping[str, float]) -> Vector:
-    """Of length 1. Square roots, as two languages agree more on descriptors than on their scores."""
+    """Of length 1. Square roots, as languages agree more on descriptors than on their scores."""
     total = sum(probabilities.values())
     return {uri: math.sqrt(score / total) for uri, score in probabilities.items() if score > 0}
 

@@ -19,6 +19,8 @@ _END = re.compile(r"(?<=[^\W\d_]{4}[.!?]) +(?=[^\W\d_])")
 _MOVES = np.array([[1, 1], [1, 0], [0, 1], [2, 1], [1, 2]])
 _MOVE_COSTS = np.array([0.1, 5.0, 5.0, 3.5, 3.5])
 _VARIANCE_PER_CHARACTER = 6.8
+_MERGED_FIT = 0.5
+"""With the freedom to join sentences, any two texts fit somewhat."""
 _BAND = 100
 
 
@@ -59,9 +61,9 @@ def rhythm(source: Array, target: Array, scale: float) -> float:
     target_ends = target_ends[: target_ends.searchsorted(end) + 1]
     no_numbers = np.zeros(len(source_ends) + len(target_ends), np.int64)
     rows, columns = _align(source_ends, target_ends, no_numbers, no_numbers).T
-    single = (np.diff(rows) == 1) & (np.diff(columns) == 1)
-    one, other = np.diff(source_ends[rows])[single], np.diff(target_ends[columns])[single]
+    one, other = np.diff(source_ends[rows]), np.diff(target_ends[columns])
     fits = np.exp(-((one - other) ** 2) / (_VARIANCE_PER_CHARACTER * (one + other)))
+    fits[np.diff(rows) != np.diff(columns)] *= _MERGED_FIT
     return float((one * fits).sum() / source_ends[-1])
 
 

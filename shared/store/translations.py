@@ -26,7 +26,7 @@ class Found(NamedTuple):
 def languages(session: Session, project_id: int) -> dict[str, int]:
     """How many indexed documents each language has, the largest first."""
     query = select(Result.language, func.count()).filter_by(project_id=project_id, reason=None)
-    counts = session.execute(query.group_by(Result.language)).tuples()
+    counts = session.execute(query.group_by(Result.language))
     return dict(sorted(((code or "", n) for code, n in counts), key=lambda it: (-it[1], it[0])))
 
 

@@ -59,19 +59,13 @@ def translations(lexicon, text):
 )
 def test_words_are_carried_into_terms(lexicon, word, terms):
     (found,) = translations(lexicon, word).values()
-    single = {term_hash(term) for term in [*TERMS, *terms]}
-    strong = {key for key, weight in found.items() if weight > 0.4 and key in single}
+    strong = {key for key, weight in found.items() if weight > 0.3}
     assert strong == set(map(term_hash, terms))
 
 
 def test_a_part_of_a_compound_is_learned_from_the_whole(lexicon):
     found = translations(lexicon, "Pulver")["pulver"]
     assert max(found, key=found.get) == term_hash("powder")
-
-
-def test_a_compound_also_gives_the_pair_of_its_parts(lexicon):
-    found = translations(lexicon, "Ausfuhrsteuer")["ausfuhrsteuer"]
-    assert (term_hash("export") + term_hash("tax")) % 2**64 in found
 
 
 def test_alphabets_meet_in_one_key():
