@@ -39,7 +39,7 @@ class Term(NamedTuple):
 class _Form:
     text: str
     key: Key
-    base: bool
+    base: int
     count: int = 0
     free: int = 0
 
@@ -122,7 +122,7 @@ def _spelled(forms: list[_Form]) -> tuple[str, list[str]]:
         counts[form.text.lower()] += form.count
         usual.setdefault(form.text.lower(), form)
     ranked = [usual[text] for text, _ in counts.most_common()]
-    return next((it for it in ranked if it.base), ranked[0]).text, [it.text for it in ranked]
+    return max(ranked, key=lambda form: form.base).text, [it.text for it in ranked]
 
 
 def extract_terms(batches: Iterable[Tokens]) -> tuple[list[Term], Counter[str]]:

@@ -17,7 +17,9 @@ LANGUAGES = sorted(path.stem for path in _GRAMMARS.glob("*.toml"))
 NOUN, ADJECTIVE, GENITIVE, PREPOSITION = 1, 2, 4, 8
 MARKED = 16
 """The word has an ending that a base form lacks, such as Bulgarian's article."""
-UNLISTED = 32
+LEMMA = 32
+"""The word is its own lemma."""
+UNLISTED = 64
 """The dictionary lacks it, so with a capital it is a name."""
 _CLASSES = {"N": NOUN, "A": ADJECTIVE, "G": GENITIVE, "p": PREPOSITION}
 _ANY_FORM = (1 << 62) - 1
@@ -70,6 +72,7 @@ class Grammar:
         endings = self._endings[kind]
         forms = endings.get(_longest(word, endings), 0) if endings else _ANY_FORM
         classes = _CLASSES[kind] | (MARKED if self._marked.search(word) else 0)
+        classes |= LEMMA if word == lemma else 0
         classes |= 0 if is_known(word, self._language) else UNLISTED
         if kind == "N" and forms & self._genitive:
             classes |= GENITIVE

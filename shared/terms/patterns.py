@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shared.language.analyzer import BREAK, CAPITAL, Tokens
-from shared.terms.grammar import MARKED, NOUN, UNLISTED, Grammar, Slot
+from shared.terms.grammar import LEMMA, MARKED, NOUN, UNLISTED, Grammar, Slot
 
 Numbers = NDArray[np.int64]
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -18,8 +18,8 @@ class Matches(NamedTuple):
     """In tokens, exclusive."""
     spellings: NDArray[np.uint64]
     """A hash of the words and their capitals, the same in every batch."""
-    base: NDArray[np.bool_]
-    """Whether the head and its attributes are in their base form."""
+    base: Numbers
+    """1 if the head and its attributes may be in their base form; 2 if the head is a lemma too."""
 
     def free(self) -> NDArray[np.bool_]:
         """Whether each stands alone, and not inside a longer match."""
@@ -51,7 +51,9 @@ def find_matches(tokens: Tokens, grammar: Grammar) -> Matches:
             spellings = (spellings ^ keys[starts + offset]) * _MULTIPLIER
             if slot.group == "*":
                 base &= forms[starts + offset] * (classes[starts + offset] & MARKED == 0)
-        found.append((starts, starts + len(pattern), spellings, base != 0))
+        head = classes[starts + pattern.index(Slot(NOUN, "*"))]
+        rank = (base != 0) * np.where(head & LEMMA, 2, 1)
+        found.append((starts, starts + len(pattern), spellings, rank))
     matches = Matches(*map(np.concatenate, zip(*found, strict=True)))
     _, distinct = np.unique(matches.starts * 8 + matches.ends - matches.starts, return_index=True)
     return Matches(*(column[distinct] for column in matches))
