@@ -13,11 +13,15 @@ GROUP_ITEMS = 250
 GROUP_CHARACTERS = 1_000_000
 
 
-def grouped(sized_items: Iterable[tuple[T, int]]) -> Iterator[list[T]]:
+def grouped(
+    sized_items: Iterable[tuple[T, int]],
+    most_items: int = GROUP_ITEMS,
+    most_size: int = GROUP_CHARACTERS,
+) -> Iterator[list[T]]:
     group: list[T] = []
     total = 0
     for item, size in sized_items:
-        if group and (len(group) == GROUP_ITEMS or total + size > GROUP_CHARACTERS):
+        if group and (len(group) == most_items or total + size > most_size):
             yield group
             group, total = [], 0
         group.append(item)

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import orjson
 
+from shared.batching import grouped
 from shared.documents import Progress
 from shared.errors import NotFoundError, located
 from shared.formats.decoding import readable_name
@@ -69,7 +70,8 @@ class Submission:
         outcome = Outcome()
         files = {file.mark: file for path in paths for file in map(_describe, walk(path))}
         total = len(files)
-        groups = [*self._resume(files, outcome), *_grouped([*files.values()])]
+        groups = self._resume(files, outcome)
+        groups += grouped(((file, file.size) for file in files.values()), BATCH_FILES, BATCH_BYTES)
         done = outcome.sent_before
         for group in groups:
             progress("Uploading", done / total)
@@ -141,17 +143,6 @@ def _describe(path: Path) -> _File:
     return _File(
         str(path), name, status.st_size, hashlib.sha256(identity.encode()).hexdigest()[:20]
     )
-
-
-def _grouped(files: list[_File]) -> Iterator[list[_File]]:
-    start = size = 0
-    for end, file in enumerate(files):
-        if end > start and (end - start == BATCH_FILES or size + file.size > BATCH_BYTES):
-            yield files[start:end]
-            start, size = end, 0
-        size += file.size
-    if files:
-        yield files[start:]
 
 
 def _part(boundary: str, name: str) -> str:

@@ -70,9 +70,9 @@ def _detect(data: bytes) -> str:
 def _telling_part(stream: BinaryIO) -> bytes:
     """The first lines that are not all ASCII, since the others fit any encoding."""
     stream.seek(0)
-    while lines := (stream.read(MIB) + stream.readline(MIB)).splitlines(keepends=True):
-        if b"\0" in lines[0]:
-            return b"".join(lines)
-        if telling := [line for line in lines if not line.isascii()]:
-            return b"".join(telling)
+    while part := stream.read(MIB) + stream.readline(MIB):
+        if b"\0" in part:
+            return part
+        if not part.isascii():
+            return b"".join(line for line in part.splitlines(keepends=True) if not line.isascii())
     return b""

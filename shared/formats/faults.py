@@ -18,7 +18,7 @@ def as_damage() -> Iterator[None]:
     """Parsers answer broken bytes with errors of every class; all of them mean a damaged file."""
     try:
         yield
-    except TemosError:
+    except (TemosError, ImportError):
         raise
     except MemoryError as error:
         raise DocumentError(Reason.TOO_LARGE, "needs more memory than there is") from error

@@ -44,7 +44,8 @@ def _read_lines(
 ) -> Iterator[Document | Failure]:
     for number, line in enumerate(lines, 1):
         if number > limits.ROWS or len(line) > limits.TEXT_BYTES:
-            raise limits.too_large(f"{limits.ROWS:,} lines of {limits.TEXT_BYTES >> 20} MiB each")
+            limits.check_size(len(line), limits.TEXT_BYTES)
+            limits.check_count(number, limits.ROWS, "lines")
         if line.isspace():
             continue
         # Old Macs end lines with CR alone, which JSON strings cannot contain.
@@ -93,6 +94,8 @@ def _records_within(content: Any) -> list[Any] | None:
 
 
 def _parse(data: bytes, encoding: str | None) -> Any:
+    if len(data) > limits.JSON_VALUES:
+        limits.check_count(data.count(b",") + data.count(b"{"), limits.JSON_VALUES, "values")
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:

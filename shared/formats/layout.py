@@ -45,6 +45,8 @@ def undo_layout(pages: list[Page]) -> list[Paragraph]:
         return []
     body_size = sizes.most_common(1)[0][0]
     lines = _without_furniture(pages, body_size)
+    if len(pages) == 1 and _has_lone_head(pages[0], lines, body_size):
+        lines.append(lines.pop(0))
     return _with_title(_join(lines, body_size), body_size)
 
 
@@ -106,6 +108,18 @@ def _is_marginal(line: Line, page: Page, body_size: float) -> bool:
     if not is_far_out or line.size > 0.95 * body_size:
         return False
     return not any(2 < abs(other.top - line.top) < 1.5 * line.size for other in page.lines)
+
+
+def _has_lone_head(page: Page, lines: list[Line], body_size: float) -> bool:
+    """Whether a numbered page opens with what looks like a running head.
+
+    With no other page to prove it, such a line is not dropped, only kept from being the title.
+    """
+    if len(lines) < 3 or not any(_PAGE_NUMBER.fullmatch(line.text) for line in page.lines):
+        return False
+    head, below = lines[:2]
+    is_apart = head.top < 0.055 * page.height and below.top - head.top > 1.8 * head.size
+    return is_apart and head.size < 1.02 * body_size
 
 
 def _join(lines: list[Line], body_size: float) -> list[Line]:

@@ -10,11 +10,16 @@ FILE_BYTES = 512 * MIB
 """Of a file that is read whole. Archives and text tables are streamed, and may be larger."""
 TEXT_BYTES = 128 * MIB
 """Of a text, HTML or XML file, and of the parts of a packaged document together."""
-ELEMENTS = 4_000_000
+RTF_BYTES = 64 * MIB
+"""Pictures aside."""
+PIECES = 4_000_000
+"""Tags in HTML or XML, lines in a message, cells in a row."""
+JSON_VALUES = 20_000_000
 CHARACTERS = 30_000_000
 PAGES = 10_000
 SCANNED_PAGES = 1_000
 ROWS = 10_000_000
+BAD_ROWS = 100_000
 MEMBERS = 1_000_000
 NESTING = 6
 FIELD_NESTING = 32

@@ -19,12 +19,22 @@ from shared.formats.paragraphs import compose, plain
 from shared.formats.webpages import page_paragraphs, parse_html
 
 _SIGNATURES = ("pkcs7-signature", "pgp-signature", "vcard")
+_HEADER_CHARACTERS = 10_000
+
+
+class _ShortHeaders(email.policy.EmailPolicy):
+    """The standard parser's time grows with the square of a header's length."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_HEADER_CHARACTERS]
 
 
 def read_mail(name: str, data: bytes) -> tuple[Document | None, list[Entry]]:
     """The message, unless it is only an envelope for its attachments, and the attachments."""
     limits.check_count(data.lower().count(b"\ncontent-type:"), limits.PAGES, "parts in a message")
-    message = email.message_from_bytes(data, policy=email.policy.default)
+    limits.check_count(data.count(b"\n"), limits.PIECES, "lines in a message")
+    message = email.message_from_bytes(data, policy=_ShortHeaders())
     body = cast(EmailMessage | None, message.get_body(("plain", "html")))
     text = "" if body is None else _text(body)
     if not text.strip() and (rich := message.get_body(("html",))) is not None:

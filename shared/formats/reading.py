@@ -46,10 +46,13 @@ def walk(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    for parent, folders, files in os.walk(path):
+    closed: list[OSError] = []
+    for parent, folders, files in os.walk(path, onerror=closed.append):
         folders[:] = sorted(name for name in folders if not archives.is_litter(name))
         found = (Path(parent, name) for name in sorted(files) if not archives.is_litter(name))
         yield from filter(Path.is_file, found)
+    # Whoever tries to open a folder that could not be listed will report it.
+    yield from (Path(error.filename) for error in closed)
 
 
 def is_quick(name: str, head: bytes) -> bool:
@@ -157,9 +160,9 @@ class _Reader:
         kind, stream = self._open(name, stream)
         match kind:
             case Kind.JSON:
-                return read_json(name, stream, self.encoding)
+                return _while_mostly_good(read_json(name, stream, self.encoding))
             case Kind.TABLE:
-                return corpora.read_table(name, stream, self.encoding)
+                return _while_mostly_good(corpora.read_table(name, stream, self.encoding))
             case Kind.TAR:
                 return self._read_archive(archives.tar_entries(name, stream, self.allowance))
             case Kind.ZIP:
@@ -176,7 +179,7 @@ class _Reader:
             return self._read_archive(archives.zip_entries(name, archive, self.allowance))
         stream.seek(0)
         if packaged == "xlsx":
-            return corpora.read_table(name, stream, None)
+            return _while_mostly_good(corpora.read_table(name, stream, None))
         return iter([extract(name, Kind.ZIP, stream, None)])
 
     def _read_mail(self, name: str, stream: BinaryIO) -> Outcomes:
@@ -201,6 +204,15 @@ class _Reader:
                 yield from _read_entries(entries, inner, self.encoding)
             raise
         yield from _read_entries(entries, inner, self.encoding)
+
+
+def _while_mostly_good(rows: Outcomes) -> Outcomes:
+    """Gives up on a table that is no table of documents, before its failures fill the store."""
+    excess = 0
+    for outcome in rows:
+        excess += 1 if isinstance(outcome, Failure) else -1
+        limits.check_count(excess, limits.BAD_ROWS, "more bad rows than good ones")
+        yield outcome
 
 
 def _read_entries(entries: list[Entry], reader: _Reader | None, encoding: str | None) -> Outcomes:

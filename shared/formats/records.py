@@ -68,7 +68,7 @@ def read_record(
             raise invalid('expected an object with "text"')
         layout = _layout(tuple(record))
         if layout.id:
-            given_id = _line(record[layout.id], "id")
+            given_id = as_text(record[layout.id], "id").replace("\0", " ")
         return [*_documents(record, layout, given_id or default_id)]
     except DocumentError as error:
         return [row_failure(error, file, line, given_id or default_id)]

@@ -16,7 +16,7 @@ _PICTURE = re.compile(rb"(?:[0-9a-fA-F]{64,}+\s*+){4,}")
 
 def read(data: bytes) -> Document:
     data = _PICTURE.sub(b"", data)
-    limits.check_size(len(data), limits.TEXT_BYTES)
+    limits.check_size(len(data), limits.RTF_BYTES)
     source = decode(data)
     groups = re.sub(r"\\[\\{}]", "", source)
     if groups.count("{") > groups.count("}") and "\\bin" not in groups:

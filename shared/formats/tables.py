@@ -68,7 +68,8 @@ def _text_table(text: TextIO, is_column: IsColumn) -> Table:
     # In Annif's form a text that happens to be "Title" is no header.
     if header is None or re.search(r"\t<?https?://", starts[header.line - 1]):
         everything = enumerate(itertools.chain(top, lines), 1)
-        return Table(None, None, _filled(Row(n, line.split("\t")) for n, line in everything))
+        rows = (Row(n, line.split("\t")) for n, line in everything if not line.isspace())
+        return Table(None, None, _filled(rows))
     if len(header.cells) == 1 and separator == "\t":
         separator = "\0"  # A lone column has no separator.
     rest = itertools.chain(top[header.line :], lines)
@@ -77,8 +78,10 @@ def _text_table(text: TextIO, is_column: IsColumn) -> Table:
 
 def _lines(text: TextIO) -> Iterator[str]:
     for number, line in enumerate(iter(partial(text.readline, limits.TEXT_BYTES + 1), ""), 1):
-        limits.check_count(number, limits.ROWS, "lines")
-        limits.check_size(len(line), limits.TEXT_BYTES)
+        if number > limits.ROWS or len(line) > limits.PIECES:
+            limits.check_count(number, limits.ROWS, "lines")
+            limits.check_size(len(line), limits.TEXT_BYTES)
+            limits.check_count(max(map(line.count, _SEPARATORS)), limits.PIECES, "cells in a row")
         yield line.replace("\0", "").removeprefix("\ufeff")
 
 
@@ -101,8 +104,7 @@ def _below(header: Row | None, rows: Iterator[Row], sheet: str | None) -> Table:
 
 def _filled(rows: Iterable[Row]) -> Iterator[Row]:
     for line, raw, fault in rows:
-        cells = [tidy(cell).strip() for cell in raw]
-        if any(cells):
+        if any(raw) and any(cells := [cell and tidy(cell).strip() for cell in raw]):
             yield Row(line, cells, fault)
 
 

@@ -29,7 +29,7 @@ Dialect = Callable[[str, Element], Flow | SectionKind]
 
 def parse_xml(data: bytes) -> Element:
     """Entities declared within the file are expanded, within libxml2's bounds; none is fetched."""
-    limits.check_count(data.count(b"<"), 2 * limits.ELEMENTS, "tags")
+    limits.check_count(data.count(b"<"), limits.PIECES, "tags")
     parser = etree.XMLParser(no_network=True, remove_comments=True, remove_pis=True, huge_tree=True)
     try:
         return etree.fromstring(data.lstrip(b" \t\r\n"), parser)

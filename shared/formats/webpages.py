@@ -6,9 +6,8 @@ from typing import Any
 from lxml import etree
 
 from shared.documents import Document, SectionKind
-from shared.errors import InputError
 from shared.formats import limits
-from shared.formats.decoding import check_encoding, decode
+from shared.formats.decoding import decode
 from shared.formats.kinds import HEAD_BYTES
 from shared.formats.paragraphs import Paragraph, Role, compose, plain
 from shared.formats.trees import Element, Flow, flatten, text_of
@@ -33,8 +32,9 @@ _FURNITURE_NAME = re.compile(
     r"share|social|related|advert\w*|skip|pagination|toolbar|masthead)(?:$|[\s_-])",
     re.IGNORECASE,
 )
+# Each level may measure all the text below it, so depth multiplies the time.
+_FURNITURE_DEPTH = 32
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_CHARSET = re.compile(rb"""<(?:meta[^>]+charset|\?xml[^>]+encoding)\s*=\s*["']?([\w-]+)""", re.I)
 _MACHINE_TITLE = re.compile(r"\d{4}[A-Z]{1,2}\d{4}|\.\w{3,5}$")
 
 # EUR-Lex names an act's parts in ids, and its title and the Commission's in classes.
@@ -60,7 +60,9 @@ _CLASSES: dict[str, Flow | SectionKind] = {
 
 
 def read_html(data: bytes, encoding: str | None) -> Document:
-    root = parse_html(decode(data, _declared_encoding(data) or encoding))
+    # The detector heeds a page's own declaration, if the bytes bear it out.
+    is_declared = b"charset" in data[:HEAD_BYTES].lower()
+    root = parse_html(decode(data, None if is_declared else encoding))
     paragraphs = page_paragraphs(root)
     names = [meta.get("content", "") for meta in root.iterfind(".//meta[@name='DC.description']")]
     page_title = plain(text_of(root.find(".//title")))
@@ -72,7 +74,7 @@ def read_html(data: bytes, encoding: str | None) -> Document:
 
 
 def parse_html(text: str) -> Element:
-    limits.check_count(text.count("<"), 2 * limits.ELEMENTS, "tags")
+    limits.check_count(text.count("<"), limits.PIECES, "tags")
     parser: Any = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -89,17 +91,6 @@ def page_paragraphs(root: Element) -> list[Paragraph]:
     for block in list(root.iter("pre")):
         _keep_lines(block)
     return flatten(_main_part(root), _dialect)
-
-
-def _declared_encoding(data: bytes) -> str | None:
-    """A declared code page. Claims of Unicode or Latin-1 are too often a template's to trust."""
-    match = _CHARSET.search(data, 0, HEAD_BYTES)
-    if not match or re.match(rb"(?i)utf|unicode|iso-8859-1$|latin-?1|us-ascii", match[1]):
-        return None
-    try:
-        return None if data.startswith(b"\xef\xbb\xbf") else check_encoding(match[1].decode())
-    except InputError:
-        return None
 
 
 def _dialect(name: str, element: Element) -> Flow | SectionKind:
@@ -120,14 +111,12 @@ def _length(element: Element) -> int:
 def _drop_furniture(root: Element) -> None:
     """Empty what surrounds the text. A wrapper that holds most of the page is never that."""
     half = _length(root) / 2
-    walk: Any = etree.iterwalk(root, events=("start",))
-    doomed = []
-    for _, element in walk:
-        if _is_furniture(element, half):
-            doomed.append(element)
-            walk.skip_subtree()
-    for element in doomed:
-        element.clear(keep_tail=True)
+    level = [root]
+    for _ in range(_FURNITURE_DEPTH):
+        level = [child for element in level for child in element]
+        for element in level:
+            if _is_furniture(element, half):
+                element.clear(keep_tail=True)
 
 
 def _is_furniture(element: Element, half: float) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import click
+from tqdm import tqdm
 
 from shared.errors import InputError, NotFoundError
 from shared.exports.exporting import FORMATS, as_moment, export
@@ -78,8 +79,13 @@ def _save(chunks: Iterable[bytes], path: Path) -> None:
     is_device = path.exists() and (path.is_symlink() or not path.is_file())
     unfinished = path if is_device else path.with_name(f"{path.name}.part")
     try:
-        with unfinished.open("wb") as file:
-            file.writelines(chunks)
+        # tqdm draws only on a terminal.
+        with (
+            unfinished.open("wb") as file,
+            tqdm(unit="B", unit_scale=True, leave=False, disable=None) as bar,
+        ):
+            for chunk in chunks:
+                bar.update(file.write(chunk))
         if not is_device:
             unfinished.replace(path)
     except OSError as error:

@@ -42,6 +42,11 @@ def test_a_running_head_goes_but_a_heading_that_opens_pages_stays():
     assert found.text.splitlines() == [line for page in pages for line in page]
 
 
+def test_the_head_of_a_single_page_does_not_pass_for_its_title():
+    found = document("a.pdf", printed(["Cod Act", "One."], head="Internal copy"))
+    assert found.text == "Cod Act\nOne.\nInternal copy"
+
+
 def test_broken_words_are_joined_and_compounds_keep_their_hyphen():
     lines = [
         "Each third-country vessel shall keep a log, and the compe-",

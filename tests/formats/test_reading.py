@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from benchmarks.typesetting import TYPESETTERS, zipped
 from shared.documents import Document, Failure
 from shared.errors import Reason
-from shared.formats import limits
+from shared.formats import archives, limits
 from shared.formats.reading import Member, is_quick, read_paths, unpack
 from tests.formats.support import document, failure, read
 from tests.formats.test_records import ROWS, table, workbook
@@ -51,7 +51,9 @@ def zeros_gzipped(mebibytes, filler=b"\0"):
 
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
-def test_an_archive_gives_its_files_in_order_and_goes_on_after_a_bad_one(pack):
+@pytest.mark.parametrize("held_bytes", [0, limits.MIB])
+def test_an_archive_is_read_in_order_and_past_a_bad_file(pack, held_bytes, monkeypatch):
+    monkeypatch.setattr(archives, "_HELD_BYTES", held_bytes)
     inner = zipped({"deep.jsonl.gz": gzip.compress(b'{"id": "row", "text": "c"}')})
     files = {"b.txt": b"b", "empty.txt": b"", "in.zip": inner, "../a.txt": b"a"}
     litter = {
@@ -193,6 +195,27 @@ def test_unpacking_counts_nested_files_against_one_allowance(name, small_limits)
     *members, refusal = unpack(name, io.BytesIO(BOMBS[name]()))
     assert len(members) <= 1
     assert refusal.reason is Reason.TOO_LARGE
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "content"),
+    [
+        ("BAD_ROWS", "a.jsonl", "{}\n" * 99),
+        ("BAD_ROWS", "a.csv", "id,text\n" + "1,\n" * 99),
+        ("PIECES", "a.csv", "id,text\n" + "," * 99),
+        ("PIECES", "a.html", "<p>a" * 99),
+        ("PIECES", "a.eml", "From: a\n\n" + "a\n" * 99),
+        ("JSON_VALUES", "a.json", "[" + "{}," * 99 + "{}]"),
+        ("CHARACTERS", "a.txt", "word " * 99),
+        ("MEMBERS", "a.zip", zipped({f"{number}.txt": "a" for number in range(99)})),
+    ],
+    ids=lambda value: str(value)[:10],
+)
+def test_too_many_of_anything_is_refused(limit, name, content, monkeypatch):
+    monkeypatch.setattr(limits, limit, 20)
+    found = read(name, content)
+    assert len(found) <= 21
+    assert (found[-1].reason, "limit of 20 " in found[-1].message) == (Reason.TOO_LARGE, True)
 
 
 def test_xml_reads_no_other_file(tmp_path):
