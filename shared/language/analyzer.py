@@ -97,7 +97,8 @@ class Tokens:
     @cached_property
     def content(self) -> NDArray[np.bool_]:
         """Per token, whether it is a word off the stop list, an act number or a year."""
-        return (self.flags & (STOP | NUMBER) == 0) | (self.flags & CITATION != 0)
+        word: NDArray[np.bool_] = self.flags & (STOP | NUMBER) == 0
+        return word | (self.flags & CITATION).astype(np.bool_)
 
     @cached_property
     def words(self) -> list[str]:

@@ -9,7 +9,7 @@ from shared.documents import SectionKind
 from shared.segmentation.phrases import Match
 
 _DIGITS = re.compile(r"\d+")
-_QUOTE_OPENS = re.compile(r""":\s*\n\s*["'‘“„«»‚](?![^\n]{0,80}[’”“»"] \w)""")
+_QUOTE_OPENS = re.compile(r""":[^\S\n]*+\n\s*+["'‘“„«»‚](?![^\n]{0,80}[’”“»"] \w)""")
 _QUOTE_CLOSES = re.compile(r"""["'’”“»«‘][^\S\n]?[.;,]{0,2}[^\S\n]*\n""")
 _LONGEST_CONTENTS_ENTRY = 250
 _LONGEST_PRELUDE = 5000

@@ -41,7 +41,7 @@ _MARKS = {
 }
 # A heading stands alone or is followed by its name; `Article 5 of the Treaty` is no heading.
 _HEADING_END = (
-    rf"(?={_BLANK}*[.:]?{_BLANK}*\n|(?:(?<=[.:])|[.:]|{_BLANK}+[-–—]|(?={_BLANK})){_BLANK}*"
+    rf"(?={_BLANK}*+[.:]?{_BLANK}*+\n|(?:(?<=[.:])|[.:]|{_BLANK}++[-–—]|(?={_BLANK})){_BLANK}*+"
     r"(?:\(\d\) )?(?-i:[^\W\d_a-zß-ÿα-ώа-я])|(?:(?<=\.)|\.) )"
 )
 _WORD_END = rf"(?:(?<=[:'’])|(?![\w{_ACCENTS}]))"

@@ -10,7 +10,8 @@ SETTINGS = "/api/v1/projects/demo/languages/en"
 
 def long_report():
     names = ("cod-quota.txt", "bank-privacy.txt")
-    texts = [(samples_path / name).read_text() * 12 for name in names]
+    samples = [(samples_path / name).read_text().splitlines() for name in names]
+    texts = [" ".join([line for line in lines if line.endswith(".")] * 15) for lines in samples]
     chapters = [f"Chapter {n}\nPart of the year\n{text}\n" for n, text in enumerate(texts, 1)]
     return "Yearly report 🐟\n" + "".join(chapters)
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from apiflask import Schema
 from flask import abort
-from marshmallow import Schema, fields
+from marshmallow import fields
 
 from shared.analysis.showing import latest
 from shared.language.word_forms import WordForm
