@@ -13,6 +13,7 @@ from shared.crosslingual.lexicon import KnownTerms, Lexicon
 from shared.crosslingual.parallel import sentence_pairs
 from shared.crosslingual.scoring import Carried
 from shared.documents import Document
+from shared.models.method import Scorer
 from shared.models.model import Model
 from shared.models.sparse import Array
 
@@ -27,10 +28,10 @@ def ranked(model: Model, documents: Sequence[Document]) -> Ranked:
     return [[(uri, score) for uri, score, _ in it.suggestions] for it in indexed(model, documents)]
 
 
-def with_parallel_text(model: Model, language: str, known: KnownTerms) -> Ranked:
+def with_parallel_text(model: Model, language: str, known: KnownTerms, scorer: Scorer) -> Ranked:
     """Each act through a lexicon that has seen the thesaurus and the acts of the other folds."""
     documents, english = acts(f"acquis22/{language}"), {act.id: act for act in acts("acquis22/en")}
-    reader, scorer, uris = model.reader(language), model.scorer("en"), model.thesaurus.uris
+    reader, uris = model.reader(language), model.thesaurus.uris
     labels = label_pairs(model.thesaurus, language, "en")
     found: Ranked = [[] for _ in documents]
     for fold in range(FOLDS):
@@ -76,7 +77,10 @@ def on_acquis(model: Model, languages: Sequence[str], parallel: bool) -> None:
     found = {"thesaurus": [ranked(model, acts(f"acquis22/{code}")) for code in languages]}
     if parallel:
         known = KnownTerms.load(model.part("en"), model.trained_languages["en"])
-        found["parallel text"] = [with_parallel_text(model, code, known) for code in languages]
+        scorer = model.scorer("en")
+        found["parallel text"] = [
+            with_parallel_text(model, code, known, scorer) for code in languages
+        ]
     in_english = ranked(model, documents)
     english = f_at_5(in_english, documents)
     print(f"acquis22, {len(english)} acts: F@5 {english.mean():.3f} in English; from", *found)
@@ -101,17 +105,17 @@ def on_lexcorpus(model: Model) -> None:
     print(f"lexcorpus, {len(english)} acts: en {english.mean():.3f}, fr {share(french, english)}")
 
 
-def speed(model: Model) -> None:
-    """The second half of a set, after the first has filled the caches as it would in a worker."""
-    for name in ("lexcorpus-en", "lexcorpus-fr", "laws-lt", "laws-bg"):
-        documents, model = acts(name), Model.open(model.folder)
-        seconds = []
-        for part in (documents[:1], documents[1::2], documents[2::2]):
+def speed(folder: Path) -> None:
+    """In CPU time. Half of a set fills the caches; the other half is timed, new and again."""
+    for name in ("lexcorpus-en", "lexcorpus-fr", "acquis22/en", "acquis22/lt", "acquis22/fi"):
+        documents, model = acts(name), Model.open(folder)
+        timed, seconds = documents[2::2], []
+        for part in (documents[:1], documents[1::2], *[timed] * 4):
             started = time.process_time()
             model.index(part)
             seconds.append(time.process_time() - started)
-        rate = sum(len(act.text) for act in documents[2::2]) / seconds[2] / 1e6
-        print(f"{name:14} first document {seconds[0]:.2f} s, then {rate:.1f} M characters/s (CPU)")
+        new, again = len(timed) / seconds[2], len(timed) / min(seconds[3:])
+        print(f"{name:14} first act {seconds[0]:.2f} s; acts/s: {new:.0f} new, {again:.0f} again")
 
 
 @click.command()
@@ -120,7 +124,7 @@ def speed(model: Model) -> None:
 @click.option("--parallel/--no-parallel", default=True, help="Cross-validate parallel text.")
 def main(folder: Path | None, languages: tuple[str, ...], parallel: bool) -> None:
     with english_model(folder) as model:
-        speed(model)
+        speed(model.folder)
         on_acquis(model, languages or other_languages(), parallel)
         on_lexcorpus(model)
 

@@ -28,13 +28,27 @@ _VOWELS = str.maketrans("", "", "aeiou")
 
 SHORTEST = 5
 LONGEST_ENDING = 4
-MOST_TERMS = 50_000
+MOST_TERMS = 30_000
 RARITY = 0.2
+
+
+class _Plain(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = without_accents(chr(code))
+        return self[code]
+
+
+_PLAIN = _Plain()
+
+
+def plain(words: Sequence[str]) -> list[str]:
+    """Without accents; many times as fast as word by word."""
+    return "\n".join(words).translate(_PLAIN).split("\n")[: len(words)]
 
 
 def sound_keys(words: Sequence[str]) -> list[str]:
     """Spellings in which φωσφορ, фосфор, fosfor and phosphor are the same."""
-    text = _SOFT_C.sub("s", "\n".join(map(without_accents, words)).translate(_LATIN))
+    text = _SOFT_C.sub("s", "\n".join(words).translate(_PLAIN).translate(_LATIN))
     for spelling, sound in _SPELLINGS.items():
         text = text.replace(spelling, sound)
     return _DOUBLED.sub(r"\1", text.translate(_LETTERS)).split("\n")[: len(words)]
@@ -64,6 +78,10 @@ class Cognates:
         for size in range(len(skeleton), max(SHORTEST, len(skeleton) - 2) - 1, -1):
             if skeleton[:size] in self._by_skeleton:
                 return self._by_skeleton[skeleton[:size]], size / 8
+        # The first part of a compound.
+        for size in range(shortest - 1, SHORTEST, -1):
+            if key[:size] in self._by_sound:
+                return self._by_sound[key[:size]], size / 8
         return 0, 0.0
 
 

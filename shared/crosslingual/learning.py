@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from shared.crosslingual.alignment import align_words
-from shared.crosslingual.cognates import sound_keys
+from shared.crosslingual.cognates import plain, sound_keys
 from shared.language.analyzer import NUMBER, STOP, Analyzer, term_hash
-from shared.language.spelling import without_accents
 from shared.models.folder import pack_json, unpack_json
 from shared.models.sparse import Array, Arrays, Rows, bounds_of
 from shared.thesaurus import Thesaurus
 
 LEAST_SHARE = 0.05
+COMPOUND_TERMS = 1.3
+"""A word that stands for so many terms may be a compound."""
 SHORTEST_PART = 4
 
 Pair = tuple[str, str]
-Entry = tuple[float, dict[int, float]]
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,11 @@ def label_pairs(thesaurus: Thesaurus, source: str, target: str) -> list[Pair]:
     return [pair for pair in pairs if all(pair)]
 
 
+class _Entry(NamedTuple):
+    occurrences: float
+    shares: dict[int, float]
+
+
 class _Side(NamedTuple):
     passages: Rows
     terms: list[str]
@@ -64,39 +69,38 @@ class _Side(NamedTuple):
 
 
 def learn_words(pairs: Sequence[Pair], source: Analyzer, target: Analyzer) -> WordList:
-    foreign = _read([pair[0] for pair in pairs], source)
     known = _read([pair[1] for pair in pairs], target)
-    foreign_entries, known_entries, links = align_words(foreign.passages, known.passages)
-
-    words, word_ids = np.unique(
-        np.array([without_accents(w) for w in foreign.words], object), return_inverse=True
-    )
-    word_ids = word_ids[foreign.word_ids]
-    occurrences = np.bincount(word_ids, minlength=len(words))
-    keys = word_ids[foreign_entries] * len(known.terms) + known.passages.columns[known_entries]
-    keys, key_ids = np.unique(keys, return_inverse=True)
-    rows, columns = np.divmod(keys, max(len(known.terms), 1))
-    shares = np.minimum(np.bincount(key_ids, links) / occurrences[rows], 1)
-    kept = shares >= LEAST_SHARE
-    entries: dict[str, Entry] = {
-        w: (n, {}) for w, n in zip(words, occurrences.tolist(), strict=True) if n
-    }
-    for word, term, share in zip(
-        words[rows[kept]], columns[kept].tolist(), shares[kept].tolist(), strict=True
-    ):
-        entries[word][1][term] = share
+    entries = _entries(_read([pair[0] for pair in pairs], source), known)
     entries = _compound_parts(entries) | entries
-    ordered = sorted(entries)
-    found = [entries[word][1] for word in ordered]
-    matrix = Rows(
-        bounds_of([len(row) for row in found]),
-        np.array([term for row in found for term in row], np.int32),
-        np.array([share for row in found for share in row.values()], np.float32),
+    words = sorted(entries)
+    rows = [entries[word].shares for word in words]
+    shares = Rows(
+        bounds_of([len(row) for row in rows]),
+        np.array([term for row in rows for term in row], np.int32),
+        np.array([share for row in rows for share in row.values()], np.float32),
         len(known.terms),
     )
-    return WordList(
-        ordered, np.array([entries[w][0] for w in ordered], np.float32), matrix, known.terms
-    )
+    occurrences = np.array([entries[word].occurrences for word in words], np.float32)
+    return WordList(words, occurrences, shares, known.terms)
+
+
+def _entries(foreign: _Side, known: _Side) -> dict[str, _Entry]:
+    """Stems are aligned, as each has more examples; the links are then counted word by word."""
+    foreign_places, known_places, links = align_words(foreign.passages, known.passages)
+    words, numbers = np.unique(np.array(plain(foreign.words), object), return_inverse=True)
+    numbers = numbers[foreign.word_ids]
+    occurrences = np.bincount(numbers, minlength=len(words))
+    keys = numbers[foreign_places] * len(known.terms) + known.passages.columns[known_places]
+    keys, key_numbers = np.unique(keys, return_inverse=True)
+    rows, terms = np.divmod(keys, max(len(known.terms), 1))
+    shares = np.minimum(np.bincount(key_numbers, links) / occurrences[rows], 1)
+    counted = zip(words, occurrences.tolist(), strict=True)
+    entries = {word: _Entry(count, {}) for word, count in counted if count}
+    kept = shares >= LEAST_SHARE
+    linked = words[rows[kept]], terms[kept].tolist(), shares[kept].tolist()
+    for word, term, share in zip(*linked, strict=True):
+        entries[word].shares[term] = share
+    return entries
 
 
 def _read(texts: list[str], analyzer: Analyzer) -> _Side:
@@ -113,20 +117,20 @@ def _read(texts: list[str], analyzer: Analyzer) -> _Side:
     return _Side(passages, terms, word_ids, tokens.words)
 
 
-def _compound_parts(entries: dict[str, Entry]) -> dict[str, Entry]:
+def _compound_parts(entries: dict[str, _Entry]) -> dict[str, _Entry]:
     """What is left of a compound when a known word and its translation are taken away.
 
     Milchpulver is milk and powder, and Milch is milk, so pulver is powder.
     """
-    parts: dict[str, Entry] = {}
+    parts: dict[str, _Entry] = {}
     for word, (_, shares) in entries.items():
-        if sum(shares.values()) < 1.3:
+        if sum(shares.values()) < COMPOUND_TERMS:
             continue
         for cut in range(3, len(word) - 2):
             for piece, rest in ((word[:cut], word[cut:]), (word[cut:], word[:cut])):
                 if len(rest) >= SHORTEST_PART and piece in entries:
-                    meanings = entries[piece][1]
+                    meanings = entries[piece].shares
                     others = {t: s for t, s in shares.items() if meanings.get(t, 0) < 0.3}
                     if others and len(others) < len(shares):
-                        parts.setdefault(rest, (0.5, others))
+                        parts.setdefault(rest, _Entry(0.5, others))
     return parts

@@ -7,11 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.crosslingual.cognates import Cognates, sound_keys
+from shared.crosslingual.cognates import Cognates, plain, sound_keys
 from shared.crosslingual.learning import WordList
 from shared.crosslingual.resemblance import Spellings, resemble
 from shared.language.analyzer import NUMBER, STOP, Tokens, term_hash
-from shared.language.spelling import without_accents
 from shared.models.batch import WordTerms
 from shared.models.sparse import Array, Arrays, Floats, Ranking, Rows, bounds_of
 from shared.models.terms import Keys
@@ -19,16 +18,16 @@ from shared.models.words import Words
 
 TRANSLATIONS = 4
 LEAST_SHARE = 0.08
-FEW_OCCURRENCES = 0.5
+FEW_OCCURRENCES = 0.3
 """A word seen this often is trusted half."""
-PRIOR = 0.35
+PRIOR = 0.2
 """The power of a term's document frequency by which a word's translations are weighed."""
 COMMON_TERM = 100
 RARITY = 0.2
 """Rare terms weigh most in a vector, so a wrong one does most harm and needs more evidence."""
-COGNATE = 0.4
-FLATTENING = 0.8
-CODE_WEIGHT = 2.0
+COGNATE = 0.6
+FLATTENING = 0.7
+CODE_WEIGHT = 1.6
 """Act numbers, years and codes come through unchanged, so they count for more than words."""
 _CANDIDATES = 10
 _CACHE_BITS = 18
@@ -113,8 +112,8 @@ class Lexicon:
 
     def _candidates(self, words: list[str]) -> Ranking:
         cognates, likeness = self._known.cognates.find(sound_keys(words))
-        plain = Spellings.of([without_accents(word) for word in words])
-        alike = resemble(plain, self._spellings, self._weights, COGNATE * likeness)
+        spellings = Spellings.of(plain(words))
+        alike = resemble(spellings, self._spellings, self._weights, COGNATE * likeness)
         # Each word's cognate becomes one more known word, which stands for just that term.
         count, listed = len(words), len(self._shares)
         columns = np.where(alike.columns == listed, listed + alike.owners, alike.columns)

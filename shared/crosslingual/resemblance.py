@@ -70,8 +70,8 @@ def _neighbours(word: Letters, letters: Letters, bounds: Bounds) -> tuple[int, i
             low = middle + 1
         else:
             high = middle
-    first, last, least = max(low - _NEIGHBOURS, 0), min(low + _NEIGHBOURS, len(bounds) - 1), 3
-    least = min(least, len(word))
+    first, last = max(low - _NEIGHBOURS, 0), min(low + _NEIGHBOURS, len(bounds) - 1)
+    least = min(3, len(word))
     while low > first and _shared(word, letters, bounds, low - 1) >= least:
         low -= 1
     while high < last and _shared(word, letters, bounds, high) >= least:

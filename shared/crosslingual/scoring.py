@@ -15,17 +15,19 @@ from shared.models.sparse import Array, Ranking, Rows
 if TYPE_CHECKING:
     from shared.models.model import Model
 
-# All the lexicons that lead into one language of a model share its terms.
-_known_terms: "WeakKeyDictionary[Model, dict[str, KnownTerms]]" = WeakKeyDictionary()
+# All the languages that lean on one language of a model share its terms and its scorer.
+_targets: "WeakKeyDictionary[Model, dict[str, tuple[KnownTerms, Scorer]]]" = WeakKeyDictionary()
 
 
-def lexicon_of(model: "Model", language: str, target: str) -> Lexicon:
-    known = _known_terms.setdefault(model, {})
-    if target not in known:
-        known[target] = KnownTerms.load(model.part(target), model.trained_languages[target])
+def carried_scorer(model: "Model", language: str, target: str) -> "Carried":
+    targets = _targets.setdefault(model, {})
+    if target not in targets:
+        known = KnownTerms.load(model.part(target), model.trained_languages[target])
+        targets[target] = known, model.scorer(target)
+    known, scorer = targets[target]
     analyzers = model.reader(language).analyzer, model.reader(target).analyzer
     words = WordList.of(model.part(f"lexicon-{language}"), model.thesaurus, *analyzers)
-    return Lexicon(words, known[target])
+    return Carried(Lexicon(words, known), scorer)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,5 @@ def blend(own: Ranking, carried: Ranking, own_shares: Array) -> Ranking:
         np.hstack([own.scores * shares, carried.scores * (1 - shares)]),
     )
     width = int(both.columns.max(initial=0)) + 1
-    every = np.arange(width + 1)
-    same = Rows(every, every[:-1].astype(np.int32), np.ones(width, np.float32), width)
+    same = Rows.identity(width)
     return both.rows(width).best(same, max(own.columns.shape[1], carried.columns.shape[1]))

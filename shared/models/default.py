@@ -4,6 +4,7 @@ from itertools import compress
 
 import numpy as np
 
+from shared.crosslingual.feedback import Feedback
 from shared.documents import Progress
 from shared.labels.prior import LabelPrior
 from shared.models.batch import Batch, Reader
@@ -68,13 +69,17 @@ class Scorer:
         self._vocabulary = Vocabulary.load(arrays)
         self._evidence = Evidence.load(arrays)
         self._network = Network.load(arrays)
+        self._feedback = Feedback(self._evidence.shortlister.index)
         self._labels = {reader.language: LabelPrior.load(arrays)}
 
     def score(self, batch: Batch) -> Ranking:
         analyzer = batch.tokens.analyzer
         if analyzer.language not in self._labels:
             self._labels[analyzer.language] = LabelPrior.build(self._thesaurus, analyzer)
-        seen = Seen.of(batch, self._vocabulary.vectors(batch), self._labels[analyzer.language])
+        vectors = self._vocabulary.vectors(batch)
+        if batch.translations is not None:
+            vectors = self._feedback.widen(vectors)
+        seen = Seen.of(batch, vectors, self._labels[analyzer.language])
         return _rank(self._evidence.candidates(seen), self._network)
 
     def support(self, batch: Batch, descriptors: Ints) -> Floats:

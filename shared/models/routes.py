@@ -36,10 +36,10 @@ def route_for(model: "Model", language: str) -> Route:
     if name == "thesaurus":
         reader = model.reader(language)
         return Route(name, prior.Scorer(model.part(language), model.thesaurus, reader))
-    from shared.crosslingual.scoring import Blended, Carried, lexicon_of
+    from shared.crosslingual.scoring import Blended, carried_scorer
 
     target, own_share = (model.report["lexicons"][language][key] for key in ("into", "own_share"))
-    carried = Carried(lexicon_of(model, language, target), model.scorer(target))
+    carried = carried_scorer(model, language, target)
     return Route(
         name, Blended(model.scorer(language), carried, own_share) if own_share else carried
     )

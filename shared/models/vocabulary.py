@@ -14,8 +14,6 @@ from shared.models.terms import FIELD_MASK, PAIR, Counts, Keys, count_terms
 FIELD_LENGTHS = np.array([1.0, 0.7, 1.0], np.float32)
 """The length of each field's part of a vector: body, title, character n-grams."""
 DAMPING, IDF_POWER, PAIR_WEIGHT = 0.6, 1.4, 0.6
-TRANSLATED_LENGTH = 1.2
-"""Wrong translations take up some of a vector's length, which the right ones get back."""
 KEPT_TERMS = 180
 """A document's lighter terms cost time and add no accuracy."""
 LARGEST = 2_000_000
@@ -66,10 +64,7 @@ class Vocabulary:
         return numbers
 
     def vectors(self, batch: Batch) -> Rows:
-        vectors = self.weigh(count_terms(batch, self.has_grams))
-        if batch.translations is None:
-            return vectors
-        return vectors.with_values(vectors.values * TRANSLATED_LENGTH)
+        return self.weigh(count_terms(batch, self.has_grams))
 
     def weigh(self, counts: Counts) -> Rows:
         """Sublinear tf x idf, with each field scaled to its length."""
