@@ -10,9 +10,9 @@ from shared.errors import InputError
 from shared.evaluation.bootstrap import paired_bootstrap
 from shared.evaluation.quality import quality, with_labels
 from shared.evaluation.rankings import Rankings, numbering
-from shared.jobs.corpus import Sieve
 from shared.models.batch import batched
 from shared.models.model import Model
+from shared.sieve import Sieve
 from shared.thesaurus import Thesaurus
 
 
