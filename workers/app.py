@@ -32,7 +32,11 @@ def main(lane: Lane, processes: int) -> None:
     app = celery_app(service.settings.redis_url or "")
 
     shift = _Shift(service, lane)
-    app.task(name=DRAIN_TASK)(lambda: shift.work())
+
+    @app.task(name=DRAIN_TASK)
+    def drain() -> None:
+        shift.work()
+
     signals.worker_process_init.connect(shift.begin)
     signals.worker_process_shutdown.connect(shift.end)
     _preload(service, lane)
