@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apiflask import EmptySchema, FileSchema
+from apiflask import EmptySchema, FileSchema, Schema
 from flask import Response, request, send_file
-from marshmallow import Schema, fields
+from marshmallow import fields
 
 from shared.errors import InputError
 from shared.roles import Role
