@@ -21,6 +21,7 @@ from benchmarks.data import DATA
 from shared.analysis.categories import Category, sort_into
 from shared.analysis.choices import category_parameters, read_categories
 from shared.analysis.clusters import descriptor_features, find_clusters
+from shared.analysis.vectors import analyzed
 from shared.documents import Document, Indexed
 from shared.formats.reading import read_paths
 from shared.models.model import Model
@@ -61,7 +62,7 @@ def categories() -> None:
         ]
         items = [item(number, line["text"], language, {}) for number, line in enumerate(lines)]
         truth = np.array([[it.name for it in seeds].index(line["label"]) for line in lines])
-        sorting = sort_into(seeds, [items])
+        sorting = sort_into(seeds, analyzed([items]))
         commonest = np.bincount(truth).argmax()
         guessed = np.where(sorting.seeded < 0, commonest, sorting.seeded)
         learned = np.array([placed.group - 1 for placed in sorting.placements])

@@ -3,9 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
+from apiflask import Schema
 from flask import redirect, url_for
 from flask.typing import ResponseReturnValue
-from marshmallow import Schema, fields
+from marshmallow import fields
 
 from shared.analysis.showing import latest
 from shared.errors import NotFoundError

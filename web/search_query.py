@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from marshmallow import EXCLUDE, Schema, fields
+from apiflask import Schema
+from marshmallow import EXCLUDE, fields
 
 from shared.search.request import Facet, Method, Request, Weighting
 from shared.store.tables.projects import Project

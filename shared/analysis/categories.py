@@ -1,7 +1,6 @@
 """Categories from a few keywords each: complement naive Bayes learns from what they match."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +8,10 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.naive_bayes import ComplementNB
 
-from shared.analysis.vectors import Matrix, TermCounter, analyzed, tf_idf
+from shared.analysis.vectors import Analyzed, Matrix, TermCounter, tf_idf
 from shared.errors import InputError
 from shared.language.analyzer import Analyzer, Tokens
 from shared.store.analyses import Placed
-from shared.store.collection import Item
 
 TOP_TERMS = 10
 FOLDS = 5
@@ -36,13 +34,13 @@ class Keywords:
         self._keywords = [
             (n, it) for n, category in enumerate(categories) for it in category.keywords
         ]
-        self._hashes = cache(self._hashes_in)
+        self._hashes: dict[str, list[NDArray[np.uint64]]] = {}
         self._blocks: list[NDArray[np.float64]] = []
         self.found: set[str] = set()
         self.terms: set[int] = set()
 
     def add(self, tokens: Tokens) -> None:
-        phrases = self._hashes(tokens.analyzer.language)
+        phrases = self._hashes_by(tokens.analyzer)
         starts = np.flatnonzero(np.isin(tokens.hashes, np.concatenate([it[:1] for it in phrases])))
         first_hashes, strengths = tokens.hashes[starts], np.zeros((len(tokens.texts), self._width))
         for (category, keyword), hashes in zip(self._keywords, phrases, strict=True):
@@ -62,9 +60,11 @@ class Keywords:
         second, best = np.sort(strengths, axis=1)[:, -2:].T
         return np.where(best > second + 1e-9, strengths.argmax(axis=1), -1)
 
-    def _hashes_in(self, language: str) -> list[NDArray[np.uint64]]:
-        tokens = Analyzer(language).analyze([keyword for _, keyword in self._keywords])
-        return np.split(tokens.hashes, tokens.bounds[1:-1])
+    def _hashes_by(self, analyzer: Analyzer) -> list[NDArray[np.uint64]]:
+        if analyzer.language not in self._hashes:
+            tokens = analyzer.analyze([keyword for _, keyword in self._keywords])
+            self._hashes[analyzer.language] = np.split(tokens.hashes, tokens.bounds[1:-1])
+        return self._hashes[analyzer.language]
 
 
 class Sorting(NamedTuple):
@@ -74,10 +74,10 @@ class Sorting(NamedTuple):
     """What the keywords alone say, in the order of `placements`."""
 
 
-def sort_into(categories: Sequence[Category], pages: Iterable[Sequence[Item]]) -> Sorting:
+def sort_into(categories: Sequence[Category], pages: Analyzed) -> Sorting:
     """Categories are numbered from 1. Group 0 holds the documents that nothing speaks for."""
     counter, keywords = TermCounter(), Keywords(categories)
-    for items, tokens in analyzed(pages):
+    for items, tokens in pages:
         counter.add(items, tokens)
         keywords.add(tokens)
     seeded = keywords.labels()

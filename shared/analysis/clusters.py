@@ -1,7 +1,7 @@
 """k-means over documents' terms, or over their descriptors, which have no language."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from shared.analysis import layout
 from shared.analysis.layout import Floats
-from shared.analysis.vectors import Matrix, TermCounter, analyzed, tf_idf
+from shared.analysis.vectors import Analyzed, Matrix, TermCounter, tf_idf
 from shared.errors import ConflictError
 from shared.store.analyses import Placed
 from shared.store.collection import Item
@@ -37,9 +37,9 @@ class Features(NamedTuple):
     """Of the first columns, which may describe a cluster: words, or descriptors' URIs."""
 
 
-def term_features(pages: Iterable[Sequence[Item]]) -> Features:
+def term_features(pages: Analyzed) -> Features:
     counter = TermCounter()
-    for items, tokens in analyzed(pages):
+    for items, tokens in pages:
         counter.add(items, tokens)
     counts = counter.counts()
     # A term of one document says nothing of which documents are alike.
@@ -75,7 +75,7 @@ def descriptor_features(pages: Iterable[Sequence[Item]], thesaurus: Thesaurus) -
     return Features(document_ids, normalize(weights), thesaurus.uris)
 
 
-def _holders(thesaurus: Thesaurus, groups_of: Any) -> Matrix:
+def _holders(thesaurus: Thesaurus, groups_of: Callable[[str], list[str]]) -> Matrix:
     positions = thesaurus.positions
     pairs = [(positions[uri], positions[it]) for uri in thesaurus.uris for it in groups_of(uri)]
     cells = np.ones(len(pairs), np.float32), np.array(pairs, np.intp).reshape(-1, 2).T

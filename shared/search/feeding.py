@@ -4,7 +4,7 @@ import secrets
 import shutil
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import orjson
 import tantivy
@@ -19,6 +19,7 @@ from shared.store import changes, collection
 from shared.store.collection import Item
 from shared.store.tables.batches import Change
 from shared.store.tables.projects import Project
+from shared.thesaurus import Thesaurus
 
 _CHANGES_AT_ONCE = 8
 _WRITER_BYTES = 128_000_000
@@ -104,39 +105,37 @@ class Feeder:
         deadline = time.monotonic() + seconds
         if state.thesaurus != self._project.thesaurus_blob:
             state.thesaurus, state.rewrite_wanted = self._project.thesaurus_blob, True
-        index = self._index.open()
-        writer, held = index.writer(_WRITER_BYTES, 1), _Held(index.searcher())
+        thesaurus = self._service.thesaurus(self._project) if state.thesaurus else None
+        commit = _Commit(self._index.open(), thesaurus)
         try:
-            while self._take_changes(writer, held, state) or (
-                rewrite and self._rewrite_page(writer, state)
-            ):
+            while self._take_changes(commit, state) or (rewrite and self._rewrite(commit, state)):
                 if time.monotonic() > deadline:
                     break
-            writer.commit()
+            commit.writer.commit()
             state.vocabulary_due = state.vocabulary_rest_until
             self._index.save(state)
         finally:
-            writer.wait_merging_threads()
+            commit.writer.wait_merging_threads()
 
-    def _take_changes(self, writer: tantivy.IndexWriter, held: "_Held", state: State) -> bool:
+    def _take_changes(self, commit: "_Commit", state: State) -> bool:
         with self._database.read() as session:
             log = changes.since(session, self._project.id, state.revision, _CHANGES_AT_ONCE)
-            document_ids: set[int] = set()
+            changed: set[int] = set()
             for change in log:
-                document_ids.update(change.document_ids)
+                changed.update(change.document_ids)
                 state.revision, state.fingerprint = change.revision, _fingerprint(change)
-                if len(document_ids) >= collection.PAGE:
+                if len(changed) >= collection.PAGE:
                     break
-            items = collection.items(session, document_ids) if log else {}
-        if held.replace(added=set(items), gone=document_ids - set(items)):
-            state.rewrite_wanted = True
-        self._replace(writer, list(document_ids), list(items.values()))
+            for items in collection.pages_of(session, list(changed)) if log else ():
+                commit.replace(items)
+                changed -= {item.document_id for item in items}
+        state.rewrite_wanted |= commit.delete(changed)
         return bool(log)
 
-    def _rewrite_page(self, writer: tantivy.IndexWriter, state: State) -> bool:
+    def _rewrite(self, commit: "_Commit", state: State) -> bool:
         """tantivy only marks a document as deleted, but drops a segment that has no other left.
 
-        So writing every document again is what removes deleted text from the disk.
+        So writing every document again, a page at each call, removes deleted text from the disk.
         """
         if state.rewriting_after is None:
             if not state.rewrite_wanted:
@@ -144,17 +143,10 @@ class Feeder:
             state.rewriting_after, state.rewrite_wanted = 0, False
         with self._database.read() as session:
             items = collection.page(session, self._project.id, state.rewriting_after)
-        self._replace(writer, [item.document_id for item in items], items)
+        commit.replace(items)
         state.rewriting_after = items[-1].document_id if items else None
         state.built |= not items
         return True
-
-    def _replace(self, writer: tantivy.IndexWriter, old: list[int], new: Sequence[Item]) -> None:
-        if old:
-            writer.delete_documents_by_query(queries.documents(old))
-        thesaurus = self._service.thesaurus(self._project) if self._project.thesaurus_blob else None
-        for entry in entries(new, thesaurus):
-            writer.add_document(entry)
 
     def _make_vocabulary(self, state: State) -> None:
         start = time.time()
@@ -188,17 +180,27 @@ def _needs_vocabulary(state: State) -> bool:
     return state.vocabulary_due is not None and state.vocabulary_due <= time.time()
 
 
-class _Held:
-    """Tells whether documents that are gone from SQL have left text in the index."""
+class _Commit:
+    """The documents that one commit adds, replaces and deletes."""
 
-    def __init__(self, searcher: tantivy.Searcher) -> None:
-        self._searcher = searcher
-        self._uncommitted: set[int] = set()
+    def __init__(self, index: tantivy.Index, thesaurus: Thesaurus | None) -> None:
+        self.writer = index.writer(_WRITER_BYTES, 1)
+        self._before = index.searcher()
+        self._thesaurus = thesaurus
+        self._added: set[int] = set()
 
-    def replace(self, added: set[int], gone: set[int]) -> bool:
-        lost = any(id_ in self._uncommitted or self._searcher.doc_freq("id", id_) for id_ in gone)
-        self._uncommitted |= added
-        return lost
+    def replace(self, items: Sequence[Item]) -> None:
+        self.delete(item.document_id for item in items)
+        for entry in entries(items, self._thesaurus):
+            self.writer.add_document(entry)
+        self._added.update(item.document_id for item in items)
+
+    def delete(self, document_ids: Iterable[int]) -> bool:
+        """Whether the index has text of any of them, even if only marked as deleted."""
+        held = [it for it in document_ids if it in self._added or self._before.doc_freq("id", it)]
+        if held:
+            self.writer.delete_documents_by_query(queries.documents(held))
+        return bool(held)
 
 
 def _fingerprint(change: Change) -> int:

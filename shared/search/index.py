@@ -89,6 +89,10 @@ class Snapshot:
         """As in tantivy's own frequencies, deleted documents count until they are merged away."""
         return sum(self.languages.values())
 
+    @cached_property
+    def main_languages(self) -> list[str]:
+        return [code for code, count in self.languages.items() if count > self.documents / 4]
+
     def count(self, query: tantivy.Query) -> int:
         count: int = self.searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
         return count

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import tantivy
 
+from shared.language.compounds import LINKING_LETTERS
 from shared.search import queries, weighting
 from shared.search.entries import BAG_ROW
 from shared.search.grams import Numbers, grams_of, occurrences, words_of
@@ -20,13 +21,15 @@ POOL = 200
 """How many matches are ranked by the runs. The others follow in tantivy's order."""
 
 RUNS: Mapping[Method, Mapping[str, float]] = {
-    Method.FUSION: {"4-grams": 0.7, "stems": 0.15, "first": 0.15, "title": 0.1, "pairs": 0.1},
+    Method.FUSION: {"4-grams": 0.45, "stems": 0.4, "first": 0.15, "title": 0.1, "pairs": 0.1},
     Method.KAMPS: {"4-grams": 0.5, "split": 0.5},
     Method.GRAMS: {"4-grams": 1.0},
     Method.SPLIT: {"split": 1.0},
     Method.STEMS: {"stems": 1.0},
     Method.WORDS: {"words": 1.0},
 }
+_FUSION_FOR_COMPOUNDS = {**RUNS[Method.FUSION], "4-grams": 0.7, "stems": 0.15}
+"""Where words are written together, a stem misses much that 4-grams find."""
 
 FEEDBACK_DOCUMENTS = 10
 FEEDBACK_TERMS = 20
@@ -74,6 +77,8 @@ class Pool:
             "title": lambda: self._title_share(terms),
         }
         shares = RUNS[method]
+        if method is Method.FUSION and LINKING_LETTERS.keys() & self._snapshot.main_languages:
+            shares = _FUSION_FOR_COMPOUNDS
         fused: Floats = np.sum([share * runs[run]() for run, share in shares.items()], axis=0)
         return fused / sum(shares.values())
 

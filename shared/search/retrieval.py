@@ -7,6 +7,7 @@ from tantivy import DocAddress, Query
 
 from shared.errors import InputError
 from shared.search import queries
+from shared.search.facets import Counting
 from shared.search.index import Snapshot
 from shared.search.matching import Matcher, parse, phrase_queries
 from shared.search.names import Names
@@ -14,11 +15,6 @@ from shared.search.ranking import POOL, Pool
 from shared.search.request import MAX_QUERY_CHARACTERS, Facet, Method, Ranked, Request
 from shared.search.terms import Expander, Term
 from shared.search.weighting import Floats
-
-FACET_VALUES = {Facet.YEAR: 200, Facet.LANGUAGE: 50, Facet.DOMAIN: 50}
-_OTHER_FACET_VALUES = 20
-_SEGMENT_VALUES = 500
-"""Each segment reports this many values, so that the leading ones' counts are whole."""
 
 
 class Retrieval:
@@ -34,7 +30,7 @@ class Retrieval:
         self._expander = expander = Expander(snapshot, visible, names.words)
         self._split = cache(expander.parts)
         whole_words = request.method in {Method.WORDS, Method.STEMS}
-        self.terms = expander.terms(parsed.text, variants=not whole_words, parts=not whole_words)
+        self.terms = expander.terms(parsed.text, whole_words=whole_words)
         self.descriptors = names.named_by(parsed.text, all_words_known=expander.all_known)
         self.corrections = (
             {} if self.descriptors and not expander.all_known else expander.corrections
@@ -69,24 +65,8 @@ class Retrieval:
     def total(self) -> int:
         return self._snapshot.count(self._matches())
 
-    def facets(self) -> tuple[int, dict[Facet, dict[str, int]]]:
-        """The number of matches, and how many of them have each leading value."""
-        wanted = {
-            facet.value: {
-                "terms": {
-                    "field": facet.value,
-                    "size": FACET_VALUES.get(facet, _OTHER_FACET_VALUES),
-                    "segment_size": _SEGMENT_VALUES,
-                }
-            }
-            for facet in Facet
-        }
-        found = self._snapshot.searcher.aggregate(self._matches(), wanted)
-        counts = {
-            facet: {it["key"]: it["doc_count"] for it in found[facet]["buckets"]} for facet in Facet
-        }
-        others: int = found[Facet.LANGUAGE]["sum_other_doc_count"]
-        return sum(counts[Facet.LANGUAGE].values()) + others, counts
+    def count_facets(self) -> Counting:
+        return Counting(self._snapshot, self._matches())
 
     def _matches(self) -> Query:
         return self._narrowed(Query.all_query() if self._browsing else self._matcher.matching)
@@ -99,9 +79,8 @@ class Retrieval:
         return [id_ for id_, _ in found.hits]
 
     def _hits(self, depth: int) -> list[tuple[float, DocAddress]]:
-        return self._snapshot.searcher.search(
-            self._narrowed(self._matcher.scoring), depth, False
-        ).hits
+        query = self._narrowed(self._matcher.scoring)
+        return self._snapshot.searcher.search(query, depth, False).hits
 
     def _matcher_of(self, terms: list[Term]) -> Matcher:
         matcher = Matcher(self._snapshot, terms)

@@ -51,23 +51,21 @@ class Search:
             raise InputError(f"only the first {MAX_DEPTH} hits can be listed: narrow the search")
         request, language = self._resolved(request), language or self._project.language
         retrieval = self._retrieval(request)
-        ranked = retrieval.ranked(window.offset + window.size)[window.offset :]
-        total, counts = retrieval.facets()
+        counting, snippets = retrieval.count_facets(), Snippets(retrieval.terms)
+        ranked = dict(retrieval.ranked(window.offset + window.size)[window.offset :])
+        with self._service.database.read() as session:
+            items = collection.items(session, ranked)
+            hits = [
+                self._hit(items[it], ranked[it], snippets, language) for it in ranked if it in items
+            ]
+            counts = counting.result()
+            batches = collection.batch_names(session, counts[Facet.BATCH])
+        # Some matches may have been deleted a moment ago.
+        total = counting.total - (len(ranked) - len(hits))
         for facet, values in request.filters.items():
             counts[facet] |= {value: self._count(request, facet, value, counts) for value in values}
-        with self._service.database.read() as session:
-            items = collection.items(session, [document_id for document_id, _ in ranked])
-            batches = collection.batch_names(
-                session, [it for it, n in counts[Facet.BATCH].items() if n]
-            )
-        snippets = Snippets(retrieval.terms)
-        hits = [
-            self._hit(items[id_], score, snippets, language)
-            for id_, score in ranked
-            if id_ in items
-        ]
         return Results(
-            total=total - (len(ranked) - len(hits)),
+            total=total,
             hits=hits,
             facets={
                 facet: self._listed(facet, values, request, batches, language)

@@ -12,9 +12,9 @@ from shared.store.collection import Item
 
 LENGTH = 240
 _LEAD = 60
-_PIECE = 20_000
-_MAX_PIECES = 100
-_MAX_MARKS = 200
+_PIECE = 8_000
+_MAX_PIECES = 250
+_MAX_MARKS = 100
 
 
 class _Mark(NamedTuple):

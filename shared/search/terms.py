@@ -58,8 +58,7 @@ class Expander:
         self._snapshot = snapshot
         self._vocabulary = snapshot.vocabulary
         self._visible = visible
-        main = [it for it, count in snapshot.languages.items() if count > snapshot.documents / 4]
-        self._dictionary = spelling.Dictionary(term_words, main)
+        self._dictionary = spelling.Dictionary(term_words, snapshot.main_languages)
         self._compounding = [it for it in snapshot.languages if it in LINKING_LETTERS]
         self._corrections_left = MAX_CORRECTIONS
         self.corrections: dict[str, str] = {}
@@ -79,7 +78,7 @@ class Expander:
                 stems[stem] = self._snapshot.searcher.doc_freq("stems", stem)
         return list(terms.values())
 
-    def terms(self, text: str, *, variants: bool, parts: bool) -> list[Term]:
+    def terms(self, text: str, *, whole_words: bool) -> list[Term]:
         every = self.plain(text)
         terms = [term for term in every if any(term.stems.values()) or not term.stop_stems]
         if not terms:
@@ -92,9 +91,8 @@ class Expander:
             self._restore_diacritics(term)
             found = self._seen_by(term)
             self.all_known &= found > 0
-            if parts:
+            if not whole_words:
                 term.parts = self.parts(term.word)
-            if variants:
                 self._add_variants(term, found)
                 for part in term.parts:
                     self._add_variants(part, self._seen_by(part))

@@ -1,5 +1,6 @@
 """A project's collection as search and the analyses see it: the stored documents that have text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from shared.store.tables.reviews import Review
 PAGE = 500
 UNDETERMINED = "und"
 
+_PAGE_BYTES = 3_000_000
+"""Of compressed text."""
 _READABLE = Result.reason.is_(None) | (Result.reason == Reason.UNSUPPORTED_LANGUAGE)
 
 
@@ -53,10 +56,24 @@ def items(session: Session, document_ids: Iterable[int], *, text: bool = True) -
     return {row.id: _item(row) for row in session.connection().execute(query)}
 
 
+def pages_of(
+    session: Session, document_ids: Sequence[int], *, text: bool = True
+) -> Iterator[list[Item]]:
+    """As `items`, in pages that stay small in memory even if the documents are books."""
+    sizes = select(StoredDocument.id, func.length(StoredDocument.text))
+    sizes = sizes.where(StoredDocument.id.in_(document_ids)).order_by(StoredDocument.id)
+    parts: dict[int, list[int]] = defaultdict(list)
+    before = 0
+    for document_id, length in session.connection().execute(sizes).all():
+        parts[before // _PAGE_BYTES].append(document_id)
+        before += length if text else 0
+    return (list(items(session, part, text=text).values()) for part in parts.values())
+
+
 def page(session: Session, project_id: int, after: int, *, text: bool = True) -> list[Item]:
-    query = _select(text).where(StoredDocument.project_id == project_id, StoredDocument.id > after)
-    rows = session.connection().execute(query.order_by(StoredDocument.id).limit(PAGE))
-    return [_item(row) for row in rows]
+    query = select(StoredDocument.id).filter_by(project_id=project_id).join(Result)
+    query = query.where(StoredDocument.id > after, _READABLE).order_by(StoredDocument.id)
+    return next(pages_of(session, session.scalars(query.limit(PAGE)).all(), text=text), [])
 
 
 def pages(database: Database, project_id: int, *, text: bool = True) -> Iterator[list[Item]]:

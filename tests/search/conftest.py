@@ -24,14 +24,49 @@ THESAURUS = Thesaurus.build(
 )
 
 DOCUMENTS = [
-    Document("cod", "Vessels may land less cod from the Baltic Sea.", "Cod in 2020", "en", "2020-03-01", ("x:quota",)),
-    Document("menkė", "Laivai gali sugauti mažiau menkių. Šautuvas draudžiamas.", "", "lt", "2021", ("x:quota",)),
-    Document("ports", "Fishing ports get aid for their vessels.", "Aid for ports", "en", "2020", ("x:fisheries",)),
-    Document("loans", "Banks report their loans. Publishing follows the election.", "", "en", "2019", ("x:bank",)),
-    Document("who", "The WHO advises on the protection of personal data.", "", "en", None, ("x:electron",)),
+    Document(
+        "cod",
+        "Vessels may land less cod from the Baltic Sea.",
+        "Cod in 2020",
+        "en",
+        "2020-03-01",
+        ("x:quota",),
+    ),
+    Document(
+        "menkė",
+        "Laivai gali sugauti mažiau menkių. Šautuvas draudžiamas.",
+        "",
+        "lt",
+        "2021",
+        ("x:quota",),
+    ),
+    Document(
+        "ports",
+        "Fishing ports get aid for their vessels.",
+        "Aid for ports",
+        "en",
+        "2020",
+        ("x:fisheries",),
+    ),
+    Document(
+        "loans",
+        "Banks report their loans. Publishing follows the election.",
+        "",
+        "en",
+        "2019",
+        ("x:bank",),
+    ),
+    Document(
+        "who",
+        "The WHO advises on the protection of personal data.",
+        "",
+        "en",
+        None,
+        ("x:electron",),
+    ),
     Document("haus", "Die Wohnung liegt am Hafen. Der Hafen ist alt und die Miete hoch.", "", "de"),
     Document("rent", "Die Wohnungsmiete steigt.", "", "de"),
-]  # fmt: skip
+]
 
 
 class Library:

@@ -11,10 +11,11 @@ from shared.search.feeding import Feeder
 from shared.search.index import SearchIndex
 from shared.search.request import Facet
 from shared.search.searching import catch_up
-from shared.store import batches, changes, projects
+from shared.store import batches, changes, collection, projects
 from shared.store.tables.base import now
 from shared.store.tables.batches import Change, StoredDocument
 from shared.store.tables.reviews import Review
+from shared.thesaurus import Concept, Thesaurus
 from tests.conftest import on_both_databases
 
 
@@ -53,8 +54,6 @@ def test_a_finished_review_replaces_the_descriptors(library):
 
 
 def test_a_new_thesaurus_rewrites_the_facets(library):
-    from shared.thesaurus import Concept, Thesaurus
-
     assert len(library.ids(filters={Facet.DESCRIPTOR: ["x:fisheries"]})) == 3
     moved = Thesaurus.build([Concept("x:bank"), Concept("x:quota", broader=["x:bank"])])
     blob = stored.new_project(library.service, "other", thesaurus=moved).thesaurus_blob
@@ -95,6 +94,16 @@ def test_changes_go_before_a_rewrite_and_a_crash_repeats_nothing(empty):
     assert not one_step()
 
 
+def test_long_documents_are_read_a_few_at_a_time(empty, monkeypatch):
+    monkeypatch.setattr(collection, "_PAGE_BYTES", 40)
+    assert empty.ids() == []
+    empty.add(*(Document(str(number), "a whole book") for number in range(9)))
+    pages = list(collection.pages(empty.service.database, empty.project.id))
+    assert [item.id for page in pages for item in page] == list("012345678")
+    assert max(map(len, pages)) == 2
+    assert empty.results("books").total == 9
+
+
 def test_writers_take_turns(library):
     def add_and_catch_up(number):
         library.add(Document(f"extra-{number}", "herring"))
@@ -113,13 +122,13 @@ def test_a_running_service_follows_the_log_and_drops_deleted_projects(installati
             time.sleep(0.1)
 
     def found():
-        return installation.call("GET", "/api/v1/projects/acts/search?q=narwhal").json()["total"]
+        return installation.call("GET", "/projects/acts/search?q=narwhal").json()["total"]
 
     installation.up()
     batch = installation.upload("acts", [("whale.txt", b"The narwhal lives in the Arctic.")])
     until(lambda: found() == 1)
     assert "whale.txt" in installation.run("search", "acts", "narwhal")
-    installation.call("DELETE", f"/api/v1/batches/{batch}")
+    installation.call("DELETE", f"/batches/{batch}")
     until(lambda: found() == 0)
     with empty.service.database.write() as session:
         projects.remove(session, projects.get(session, "acts"))

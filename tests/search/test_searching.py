@@ -29,6 +29,14 @@ def test_a_word_finds_its_inflections_and_marks_them(library):
     assert counts(results, Facet.BATCH) == {"documents": 2}
 
 
+def test_counts_are_the_same_whether_few_or_most_documents_match(library):
+    most = library.results("vessels banks laivai")
+    library.add(*(Document(str(number), "other") for number in range(9)))
+    few = library.results("vessels banks laivai")
+    assert most.facets == few.facets
+    assert counts(most, Facet.DESCRIPTOR) == {"fisheries": 3, "catch quota": 2, "bank": 1}
+
+
 def test_query_syntax(library):
     assert library.ids('"personal data"') == ["who"]
     assert library.ids("„personal data“") == ["who"]
@@ -91,7 +99,7 @@ def test_missing_diacritics_and_typing_errors(library):
         ("lonas", "loans", "loans"),
         ("Baltik", "baltic", "cod"),
         ("brotection", "protection", "who"),
-        ("persnl", "personal", "who"),
+        ("prsonl", "personal", "who"),
     ]:
         results = library.results(typed)
         assert results.corrections == {typed.lower(): meant}

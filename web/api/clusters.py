@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from apiflask import Schema
 from flask import Response, abort, jsonify
-from marshmallow import Schema, fields
+from marshmallow import fields
 from marshmallow.validate import Range
 
 from shared.analysis.choices import MAX_CLUSTERS, Basis, cluster_parameters

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from marshmallow import Schema, fields
+from apiflask import Schema
+from marshmallow import fields
 from marshmallow.validate import Range
 
 from shared.roles import Role
