@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.parallel_acts import acts, english_model, indexed, other_languages
 from shared.crosslingual.likeness import THRESHOLD
-from shared.crosslingual.profiles import Profile, profiles_of
+from shared.crosslingual.profiles import Described, Profile, profiles_of
 from shared.crosslingual.spotting import spot
 from shared.models.model import Model
 
@@ -37,9 +37,7 @@ def profiled(model: Model, name: str, digits: bool) -> Named:
         documents = [
             replace(d, title=strip("", d.title), text=strip("", d.text)) for d in documents
         ]
-    results = indexed(model, documents)
-    scores = [{uri: score for uri, score, _ in result.suggestions} for result in results]
-    profiles = profiles_of([d.text for d in documents], [r.language for r in results], scores)
+    profiles = profiles_of(list(map(Described.of, documents, indexed(model, documents))))
     return [(document.id, profile) for document, profile in zip(documents, profiles, strict=True)]
 
 

@@ -30,7 +30,8 @@ class Feedback:
         return self._index.postings.transposed()
 
     def widen(self, vectors: Rows) -> Rows:
-        near = Ranking(*(part[:, :DOCUMENTS] for part in self._index.nearest(queries_of(vectors))))
+        nearest = self._index.nearest(queries_of(vectors))
+        near = Ranking(nearest.columns[:, :DOCUMENTS], nearest.scores[:, :DOCUMENTS])
         shares = near.scores**2
         shares *= WEIGHT * near.scores[:, :1] / (shares.sum(axis=1, keepdims=True) + 1e-20)
         # One product adds each vector to its neighbours, whose rows follow those of the batch.

@@ -67,7 +67,7 @@ def content_likeness(source: Profile, target: Profile, *, upper_bound: bool = Fa
     alone. `upper_bound` spares the alignment of sentences, and takes it to be perfect.
     """
     numbers, amount = source.numbers.agreement(target.numbers)
-    numbers **= 1 + STRICTNESS * amount / (amount + MANY_NUMBERS)
+    numbers = math.pow(numbers, 1 + STRICTNESS * amount / (amount + MANY_NUMBERS))
     number_weight = NUMBERS * amount / (amount + HALF_NUMBERS)
     count = max(min(len(source.sentences), len(target.sentences)) - 1, 0)
     sentence_weight = SENTENCES * count / (count + HALF_SENTENCES)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from shared.crosslingual.cognates import sound_keys
 from shared.crosslingual.numbers import Numbers
 from shared.crosslingual.sentences import split_sentences
+from shared.documents import Document, Indexed
 from shared.language.analyzer import BREAK, CAPITAL, Analyzer, Tokens, term_hash
 from shared.models.sparse import Array
 
@@ -56,24 +58,42 @@ def cosine(one: Vector, other: Vector) -> float:
     return min(1.0, math.fsum(one[uri] * other[uri] for uri in one.keys() & other.keys()))
 
 
-def profiles_of(
-    texts: Sequence[str], languages: Sequence[str], probabilities: Sequence[Mapping[str, float]]
-) -> list[Profile]:
+class Described(NamedTuple):
+    title: str
+    text: str
+    language: str
+    probabilities: Mapping[str, float]
+
+    @classmethod
+    def of(cls, document: Document, result: Indexed) -> Self:
+        scores = {uri: score for uri, score, _ in result.suggestions}
+        return cls(result.title, document.text, result.language, scores)
+
+    @property
+    def has_title_in_text(self) -> bool:
+        """Its start is enough, as a title is often set in capitals and over several lines."""
+        title, opening = ("".join(it.lower().split()) for it in (self.title, self.text[:2000]))
+        return title[:20] in opening
+
+
+def profiles_of(documents: Sequence[Described]) -> list[Profile]:
+    # One edition has its title in the text, another beside it.
+    texts = [it.text if it.has_title_in_text else f"{it.title}\n{it.text}" for it in documents]
     # Only the words' spellings are used, so any language's analyzer would do.
     tokens = Analyzer("und").analyze(texts)
     names, words = _names(tokens), tokens.word_keys[tokens.word_ids]
     spans = map(slice, tokens.bounds, tokens.bounds[1:])
     return [
         Profile(
-            language,
-            descriptor_vector(scores),
+            document.language,
+            descriptor_vector(document.probabilities),
             max(1, len("".join(text.split()))),
             Numbers.of(text),
             np.setdiff1d(names[span], np.zeros(1, np.uint64)),
             np.array([len(it) for it in split_sentences(text[:OPENING_CHARACTERS])], np.int32),
             _sketch(words[span]),
         )
-        for text, language, scores, span in zip(texts, languages, probabilities, spans, strict=True)
+        for document, text, span in zip(documents, texts, spans, strict=True)
     ]
 
 

@@ -76,7 +76,7 @@ def _numbers(sentences: list[str]) -> Bounds:
 @kernel
 def _align(
     source_ends: Bounds,
-    target_ends: NDArray[np.float64],
+    target_ends: Array,
     source_numbers: Bounds,
     target_numbers: Bounds,
 ) -> Bounds:

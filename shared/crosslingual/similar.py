@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shared.crosslingual.likeness import THRESHOLD, Lengths, content_likeness, correction
-from shared.crosslingual.profiles import Profile, cosine, descriptor_vector, profiles_of
+from shared.crosslingual.profiles import Described, Profile, cosine, descriptor_vector, profiles_of
 from shared.search.request import Facet, Request
 from shared.search.searching import Search
 from shared.service import Service
@@ -71,8 +71,7 @@ def similar_documents(
 
 
 def stored_profiles(items: Sequence[Item]) -> list[Profile]:
-    texts, languages = [item.text for item in items], [item.language for item in items]
-    return profiles_of(texts, languages, [item.weights for item in items])
+    return profiles_of([Described(it.title, it.text, it.language, it.weights) for it in items])
 
 
 def _relations(item: Item, others: Sequence[Item], lengths: Lengths) -> dict[int, str]:

@@ -1,6 +1,6 @@
 """How likely each descriptor is, from what the thesaurus alone says of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -104,6 +104,12 @@ class LabelPrior:
         profiles = Profiles.build(terms, thesaurus, analyzer)
         standing = _standing(thesaurus, analyzer.language)
         return cls(Matcher.build(terms), profiles, standing, links, _domains(thesaurus))
+
+    def in_language(self, thesaurus: Thesaurus, analyzer: Analyzer) -> Self:
+        """The same concepts under another language's terms, in half the time of `build`."""
+        terms = read_terms(thesaurus, analyzer)
+        profiles = Profiles.build(terms, thesaurus, analyzer)
+        return replace(self, matcher=Matcher.build(terms), profiles=profiles)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:

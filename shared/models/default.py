@@ -75,7 +75,8 @@ class Scorer:
     def score(self, batch: Batch) -> Ranking:
         analyzer = batch.tokens.analyzer
         if analyzer.language not in self._labels:
-            self._labels[analyzer.language] = LabelPrior.build(self._thesaurus, analyzer)
+            trained = LabelPrior.load(self._arrays)
+            self._labels[analyzer.language] = trained.in_language(self._thesaurus, analyzer)
         vectors = self._vocabulary.vectors(batch)
         if batch.translations is not None:
             vectors = self._feedback.widen(vectors)

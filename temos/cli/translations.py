@@ -9,7 +9,7 @@ import click
 from shared.batching import grouped
 from shared.crosslingual.corpus_files import FORMATS
 from shared.crosslingual.likeness import THRESHOLD
-from shared.crosslingual.profiles import Profile, profiles_of
+from shared.crosslingual.profiles import Described, Profile, profiles_of
 from shared.crosslingual.spotting import Match, spot
 from shared.documents import Document, Failure, Indexed
 from shared.errors import InputError
@@ -97,22 +97,20 @@ def _read(
 ) -> Iterator[_Read | Failure]:
     read = read_paths([path], encoding=encoding)
     for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
-        outcomes = list(indexer.index(group))
-        done = [
-            (item.text, outcome)
-            for item, outcome in zip(group, outcomes, strict=True)
+        pairs = list(zip(group, indexer.index(group), strict=True))
+        described = [
+            Described.of(item, outcome)
+            for item, outcome in pairs
             if isinstance(item, Document) and isinstance(outcome, Indexed)
         ]
-        texts, languages = [text for text, _ in done], [it.language for _, it in done]
-        scores = [{uri: score for uri, score, _ in it.suggestions} for _, it in done]
-        profiles = zip(texts, profiles_of(texts, languages, scores), strict=True)
-        for outcome in outcomes:
+        profiled = zip(described, profiles_of(described), strict=True)
+        for _, outcome in pairs:
             if isinstance(outcome, Failure):
                 yield outcome
             else:
-                text, profile = next(profiles)
-                kept = Document(outcome.id, text if keep_text else "", language=outcome.language)
-                yield _Read(kept, profile)
+                found, profile = next(profiled)
+                text = found.text if keep_text else ""
+                yield _Read(Document(outcome.id, text, language=found.language), profile)
 
 
 def _line(source: _Read, match: Match, targets: list[_Read]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """How each language is reached, and the parallel text that improves its lexicon."""
 
-from apiflask import EmptySchema
-from marshmallow import Schema, fields
+from apiflask import EmptySchema, Schema
+from marshmallow import fields
 
 from shared.crosslingual import overview
 from shared.errors import NotFoundError

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apiflask import FileSchema
+from apiflask import FileSchema, Schema
 from flask import Response
-from marshmallow import Schema, fields
+from marshmallow import fields
 from marshmallow.validate import Length, OneOf, Range
 
 from shared.analysis.showing import latest
