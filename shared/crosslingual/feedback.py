@@ -10,7 +10,7 @@ import numpy as np
 
 from shared.models.neighbours import NeighbourIndex
 from shared.models.shortlist import queries_of
-from shared.models.sparse import Ranking, Rows
+from shared.models.sparse import Ints, Ranking, Rows
 
 DOCUMENTS = 4
 WEIGHT = 1.4
@@ -29,8 +29,8 @@ class Feedback:
         """Documents x the terms that weigh most in them."""
         return self._index.postings.transposed()
 
-    def widen(self, vectors: Rows) -> Rows:
-        nearest = self._index.nearest(queries_of(vectors))
+    def widen(self, vectors: Rows, years: Ints) -> Rows:
+        nearest = self._index.nearest(queries_of(vectors), years)
         near = Ranking(nearest.columns[:, :DOCUMENTS], nearest.scores[:, :DOCUMENTS])
         shares = near.scores**2
         shares *= WEIGHT * near.scores[:, :1] / (shares.sum(axis=1, keepdims=True) + 1e-20)

@@ -1,7 +1,7 @@
 """Documents of one language as every method sees them: tokens, with a title and weights."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from shared.segmentation.sections import segment
 
 BATCH_CHARACTERS = 1_000_000
 BATCH_DOCUMENTS = 1000
+TITLE_WITHIN = 2500
+"""Characters: where no section has a weight, only so many are segmented."""
 
 
 class WordTerms(NamedTuple):
@@ -98,9 +100,11 @@ class Reader:
         return Batch(documents, titles, tokens, title_ends, weights, self.reading.word_pairs)
 
     def _sections(self, document: Document, weighted: bool) -> Sequence[Section]:
-        if weighted or not document.title.strip():
-            return segment(document, self.language, self.reading.phrases)
-        return ()
+        if not weighted:
+            if document.title.strip():
+                return ()
+            document = replace(document, text=document.text[:TITLE_WITHIN])
+        return segment(document, self.language, self.reading.phrases)
 
 
 def _title_and_body(document: Document, sections: Sequence[Section]) -> tuple[str, str]:

@@ -11,9 +11,10 @@ from shared.models.batch import Batch, Reader
 from shared.models.evidence import Candidates, Evidence, Seen
 from shared.models.learner import Learner, Material
 from shared.models.method import Corpus, Trained
-from shared.models.network import Network, sigmoid
+from shared.models.reranker import Reranker, fit_reranker
 from shared.models.sparse import Arrays, Bounds, Floats, Ints, Ranking, Rows
 from shared.models.support import token_support
+from shared.models.usage import years_of
 from shared.models.vocabulary import Vocabulary
 from shared.models.words import Words
 from shared.thesaurus import Thesaurus
@@ -33,8 +34,9 @@ def train(corpus: Corpus, progress: Progress) -> Trained:
     progress("Calibrating", 0.85)
     # With too few documents to hold any out, this gives only the shape of the features.
     tried = tried or _try(evidence, material, np.arange(1))
-    network, tested = _calibrate(corpus, Candidates(*map(np.concatenate, zip(*tried, strict=True))))
-    parts = material.vocabulary, material.words, material.labels, evidence, network
+    candidates = Candidates(*map(np.concatenate, zip(*tried, strict=True)))
+    reranker, tested = fit_reranker(corpus, candidates, evidence.shortlister.index.years)
+    parts = material.vocabulary, material.words, material.labels, evidence, reranker
     return Trained({name: one for part in parts for name, one in part.arrays().items()}, tested)
 
 
@@ -42,33 +44,12 @@ def _try(evidence: Evidence, material: Material, numbers: Bounds) -> list[Candid
     return material.corpus.map(lambda batch: evidence.candidates(material.see(batch)), numbers)
 
 
-def _calibrate(corpus: Corpus, tried: Candidates) -> tuple[Network, Ranking]:
-    numbers = np.concatenate([np.arange(0), *corpus.split.folds])
-    is_tested = np.isin(numbers, corpus.split.tested)
-    taught, tested = (
-        Candidates(*(part[np.flatnonzero(rows)] for part in tried))
-        for rows in (~is_tested, is_tested)
-    )
-    truth = corpus.truth.take(numbers[~is_tested]).at(taught.descriptors)
-    unsure = corpus.unsure.take(numbers[~is_tested]).at(taught.descriptors)
-    weights = (taught.descriptors >= 0) * (1 - unsure)
-    network = Network.fit(taught.features, taught.prior, truth, weights)
-    return network, _rank(tested, network)
-
-
-def _rank(candidates: Candidates, network: Network) -> Ranking:
-    descriptors, prior, features = candidates
-    scores = np.where(descriptors < 0, -1, sigmoid(prior + network.corrections(features)))
-    order = np.arange(len(scores))[:, None], np.argsort(-scores, kind="stable")
-    return Ranking(descriptors[order], np.maximum(scores[order], 0))
-
-
 class Scorer:
     def __init__(self, arrays: Arrays, thesaurus: Thesaurus, reader: Reader) -> None:
         self._arrays, self._thesaurus = arrays, thesaurus
         self._vocabulary = Vocabulary.load(arrays)
         self._evidence = Evidence.load(arrays)
-        self._network = Network.load(arrays)
+        self._reranker = Reranker.load(arrays)
         self._feedback = Feedback(self._evidence.shortlister.index)
         self._labels = {reader.language: LabelPrior.load(arrays)}
 
@@ -77,18 +58,19 @@ class Scorer:
         if analyzer.language not in self._labels:
             trained = LabelPrior.load(self._arrays)
             self._labels[analyzer.language] = trained.in_language(self._thesaurus, analyzer)
-        vectors = self._vocabulary.vectors(batch)
+        seen = Seen.of(batch, self._vocabulary.vectors(batch), self._labels[analyzer.language])
         if batch.translations is not None:
-            vectors = self._feedback.widen(vectors)
-        seen = Seen.of(batch, vectors, self._labels[analyzer.language])
-        return _rank(self._evidence.candidates(seen), self._network)
+            years = self._evidence.usage.dated(seen.years)
+            seen = seen._replace(vectors=self._feedback.widen(seen.vectors, years))
+        return self._reranker.rank(self._evidence.candidates(seen), seen.years)
 
     def support(self, batch: Batch, descriptors: Ints) -> Floats:
         return token_support(batch, descriptors, self._vocabulary, self._evidence.classifiers)
 
     def similar(self, batch: Batch, descriptors: Ints) -> list[list[tuple[int, float]]]:
         shortlister = self._evidence.shortlister
-        near = shortlister.shortlist(self._vocabulary.vectors(batch)).near.rows(0)
+        years = self._evidence.usage.dated(years_of(batch.documents))
+        near = shortlister.shortlist(self._vocabulary.vectors(batch), years).near.rows(0)
         pairs = list(zip(near.columns.tolist(), near.values.tolist(), strict=True))
         carried = shortlister.truth.take(near.columns).at(np.tile(descriptors, (len(pairs), 1)))
         return [list(compress(pairs, has)) for has in carried.T]

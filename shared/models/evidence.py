@@ -30,15 +30,13 @@ class Seen(NamedTuple):
     """The thesaurus in the documents' own language."""
     named: Observed
     years: Ints
-    lengths: Array
-    """Documents x (tokens in the title, tokens in all)."""
+    titled: Array
 
     @classmethod
     def of(cls, batch: Batch, vectors: Rows, labels: LabelPrior) -> Self:
-        bounds = batch.tokens.bounds
-        lengths = np.stack([batch.title_ends - bounds[:-1], np.diff(bounds)], axis=1)
+        titled = batch.title_ends > batch.tokens.bounds[:-1]
         named = labels.observe(batch.tokens, batch.title_ends)
-        return cls(vectors, labels, named, years_of(batch.documents), lengths)
+        return cls(vectors, labels, named, years_of(batch.documents), titled)
 
 
 class Candidates(NamedTuple):
@@ -48,6 +46,11 @@ class Candidates(NamedTuple):
     prior: Floats
     """Rough log-odds, for the network to correct."""
     features: Floats
+    similarity: Floats
+    """Per document, to its nearest neighbour."""
+
+    def take(self, rows: Array) -> "Candidates":
+        return Candidates(*(part[rows] for part in self))
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,9 @@ class Evidence:
         return arrays
 
     def candidates(self, seen: Seen) -> Candidates:
+        years = self.usage.dated(seen.years)
         named = seen.labels.shortlist(seen.named, FROM_LABELS)
-        queries, near, voters, pool = self.shortlister.shortlist(seen.vectors, named)
+        queries, near, voters, pool = self.shortlister.shortlist(seen.vectors, years, named)
         margins = self.classifiers.margins(seen.vectors, pool)
         votes = voters.product_at(self.shortlister.truth, pool)
         learned = sigmoid(3 * margins + 0.4 * np.log(votes + 0.01) + 0.5)
@@ -83,13 +87,11 @@ class Evidence:
         _, label_logits, label_features = seen.labels.judge(seen.named, descriptors)
         chances = self._either(learned[best], label_logits, descriptors)
         prior = np.log((chances + 1e-5) / (1 + 1e-5 - chances))
-        years = self.usage.dated(seen.years)
         features = {
             "prior": prior,
             "rank": np.log1p(np.arange(CANDIDATES)),
             "expected descriptors": chances.sum(axis=1, keepdims=True),
-            "title length": np.log1p(seen.lengths[:, :1]),
-            "length": np.log1p(seen.lengths[:, 1:]),
+            "titled": seen.titled[:, None],
             "votes": np.sqrt(votes[best]),
             **_with_best("margin", np.where(descriptors < 0, -2, margins[best])),
             **_with_best("label", np.maximum(label_logits, -9)),
@@ -98,7 +100,7 @@ class Evidence:
             **self._of_usage(years, descriptors),
             **self._of_links(descriptors, chances),
         }
-        return Candidates(descriptors, prior, _stacked(features, label_features))
+        return Candidates(descriptors, prior, _stacked(features, label_features), near.scores[:, 0])
 
     def _by_rank(self, named: Ints, pool: Ints) -> Floats:
         """About how often the label's choice at each rank is right."""
@@ -108,9 +110,10 @@ class Evidence:
 
     def _either(self, learned: Floats, label_logits: Floats, descriptors: Ints) -> Floats:
         """The corpus or the label may be right. The more the corpus knows, the less the label."""
-        uses = self.usage.counts[descriptors]
-        learned = learned * uses / (uses + 0.5)
-        named = sigmoid(label_logits) * (0.5 + 5 / (10 + uses))
+        uses, size = self.usage.counts[descriptors], len(self.shortlister.truth)
+        trust = size / (size + 10)
+        learned = learned * uses / (uses + 1) * trust
+        named = sigmoid(label_logits) * (1 - trust * 0.5 * uses / (uses + 10))
         chances: Floats = (learned + named - learned * named) * (descriptors >= 0)
         return chances
 
@@ -122,15 +125,12 @@ class Evidence:
 
         close = np.square(near.scores / (near.scores[:, :1] + np.float32(1e-9)))
         shares = close / (close.sum(axis=1, keepdims=True) + 1e-9)
-        apart = np.abs(years[:, None] - self.usage.years[near.columns]).astype(np.float32)
+        apart = np.abs(years[:, None] - index.years[near.columns]).astype(np.float32)
         sizes = truth.bounds[near.columns + 1] - truth.bounds[near.columns]
         return {
             "votes of the nearest": votes(np.square(close**2)),
             "votes of contemporaries": votes((close / (1 + apart)) ** 2),
             "nearest": near.scores[:, :1],
-            "tenth nearest": near.scores[:, 9:10],
-            "years to the nearest": np.log1p(apart[:, :1] * (near.columns[:, :1] >= 0)),
-            "years to neighbours": np.log1p((shares * apart).sum(axis=1, keepdims=True)),
             "descriptors of neighbours": (shares * sizes).sum(axis=1, keepdims=True),
         }
 
@@ -141,12 +141,10 @@ class Evidence:
             "uses": np.log1p(uses),
             "unused": uses == 0,
             "share then": np.log(usage.share_at(years, descriptors) + 1e-5),
-            "years ahead": np.log1p(np.maximum(years - usage.latest, 0))[:, None],
         }
         named = np.ones_like(uses)
         for kind in MENTIONS:
             mentioned, earned = usage.mentioned[kind][descriptors], usage.earned[kind][descriptors]
-            features[f"mentions {kind}"] = np.log1p(mentioned)
             features[f"earned {kind}"] = np.log((earned + 0.3) / (mentioned - earned + 1))
             named += earned
         return features | {"named when used": named / (uses + 2)}

@@ -15,15 +15,15 @@ from shared.models.method import Corpus
 from shared.models.neighbours import NeighbourIndex
 from shared.models.relations import companions, thesaurus_links
 from shared.models.shortlist import Shortlister, centroids_of, queries_of
-from shared.models.sparse import Bounds, Ints, Ranking, Rows
-from shared.models.terms import Counts, count_terms
-from shared.models.usage import Usage, mentions_of, years_of
+from shared.models.sparse import Bounds, Ranking, Rows
+from shared.models.terms import Counts, count_terms, faded
+from shared.models.usage import Usage, mentions_of, stated_years
 from shared.models.vocabulary import Vocabulary
 from shared.models.words import Sample, Words
 
 SHORT_TEXT = 400
 """In characters. A corpus of texts this short also gets character n-grams and label examples."""
-COST, SHORT_COST = 1.0, 0.5
+COST = 0.5
 FIRST_PASSES, LATER_PASSES = 4, 3
 
 
@@ -49,7 +49,7 @@ class Material:
 
         def read(batch: Batch) -> tuple[Counts, Sample, Rows]:
             matches = labels.matcher.match(batch.tokens, batch.title_ends)
-            return count_terms(batch, short), Sample.of(batch), mentions_of(matches, width)
+            return count_terms(faded(batch), short), Sample.of(batch), mentions_of(matches, width)
 
         counts, samples, mentions = map(list, zip(*corpus.map(read), strict=True))
         examples, their_truth = _label_examples(corpus) if short else ([], [])
@@ -83,9 +83,9 @@ class Learner:
         self._queries = queries_of(self._vectors)
         self._links = thesaurus_links(corpus.thesaurus)
         dated = 2 * sum(bool(document.date) for document in corpus.documents) > len(corpus.truth)
-        self._years = years_of(corpus.documents) * np.int32(dated)
+        self._years = np.maximum.accumulate(stated_years(corpus.documents)) * np.int32(dated)
         self._whole = Shortlister(
-            NeighbourIndex.build(self._vectors.head(len(corpus.truth))),
+            NeighbourIndex.build(self._vectors.head(len(corpus.truth)), self._years),
             corpus.truth,
             centroids_of(self._queries, material.truth),
         )
@@ -95,8 +95,10 @@ class Learner:
     def _examples(self, pool: Executor) -> Rows:
         """Descriptors x documents: 1 for its own, -1 for those that shortlist it wrongly."""
         material, truth = self._material, self._material.truth
-        found = pool.map(lambda part: self._whole.shortlist(part).descriptors, material.vectors)
-        listed: Ints = np.concatenate(list(found))
+        cuts = np.cumsum([len(part) for part in material.vectors])[:-1]
+        years = np.split(np.pad(self._years, (0, len(truth) - len(self._years))), cuts)
+        found = pool.map(self._whole.shortlist, material.vectors, years)
+        listed = np.concatenate([shortlist.descriptors for shortlist in found])
         listed[truth.at(listed) > 0] = -1
         unsure = material.corpus.unsure
         listed[: len(unsure)][unsure.at(listed[: len(unsure)]) > 0] = -1
@@ -112,7 +114,7 @@ class Learner:
         if len(without):
             centroids = centroids_of(self._queries, material.truth.only(used))
             shortlister = Shortlister(shortlister.index.without(without), truth, centroids)
-        costs = used * np.float32(SHORT_COST if material.vocabulary.has_grams else COST)
+        costs = used * np.float32(COST)
         classifiers = self._solver.fit(costs, self._passes, corpus.pool)
         self._passes = LATER_PASSES
         usage = Usage.learn(truth, material.mentions.only(used), self._years)

@@ -13,9 +13,10 @@ from shared.models.sparse import Array, Arrays, Floats
 
 WIDTHS = 64, 32
 EPOCHS = 12
-DOCUMENTS_PER_STEP = 16
+ROWS_PER_STEP = 512
+LEAST_DRAWN = 0.15
 LEARNING_RATE = 0.004
-DECAY = 0.05
+DECAY = 0.3
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -30,11 +31,12 @@ class Network:
     """Each has its biases as the last row."""
 
     @classmethod
-    def load(cls, arrays: Arrays) -> Self:
-        return cls(arrays["scaling"], [arrays[f"layer_{n}"] for n in range(len(WIDTHS) + 1)])
+    def load(cls, arrays: Arrays, name: str) -> Self:
+        scaling, *layers = (arrays[f"{name}_{number}"] for number in range(len(WIDTHS) + 2))
+        return cls(scaling, layers)
 
-    def arrays(self) -> dict[str, Array]:
-        return {"scaling": self.scaling} | {f"layer_{n}": w for n, w in enumerate(self.layers)}
+    def arrays(self, name: str) -> dict[str, Array]:
+        return {f"{name}_{n}": part for n, part in enumerate([self.scaling, *self.layers])}
 
     def corrections(self, features: Floats) -> Floats:
         """From documents x candidates x features.
@@ -75,16 +77,23 @@ class Network:
     def fit(cls, features: Floats, prior: Floats, truth: Array, weights: Floats) -> Self:
         """Minimise the weighted log loss with AdamW. Arrays start documents x candidates."""
         random = np.random.default_rng(0)
-        network = cls(_scaling(features[weights > 0]), _first_layers(features.shape[-1], random))
+        # Most candidates are plainly wrong, and a few of those can stand for the rest.
+        chances = np.maximum(np.clip(10 * sigmoid(prior), LEAST_DRAWN, 1), truth)
+        kept = (random.random(prior.shape) < chances) & (weights > 0)
+        features, prior, truth, weights = (
+            a[kept] for a in (features, prior, truth, weights / chances)
+        )
+        network = cls(_scaling(features), _first_layers(features.shape[-1], random))
         inputs = network._scaled(features)
         means = [np.zeros_like(layer) for layer in network.layers]
         squares = [np.zeros_like(layer) for layer in network.layers]
         order = np.concatenate([random.permutation(len(inputs)) for _ in range(EPOCHS)])
-        steps = len(order) // DOCUMENTS_PER_STEP
+        steps = len(order) // ROWS_PER_STEP
         for step in range(steps):
-            drawn = order[step * DOCUMENTS_PER_STEP :][:DOCUMENTS_PER_STEP]
-            columns = (values[drawn].ravel() for values in (prior, truth, weights))
-            gradients = network._gradients(inputs[drawn].reshape(-1, inputs.shape[-1]), *columns)
+            drawn = order[step * ROWS_PER_STEP :][:ROWS_PER_STEP]
+            gradients = network._gradients(
+                inputs[drawn], prior[drawn], truth[drawn], weights[drawn]
+            )
             rate = LEARNING_RATE * (1 - step / steps)
             unbiased = (1 - 0.99 ** (step + 1)) ** 0.5
             for layer, gradient, mean, square in zip(

@@ -8,7 +8,7 @@ import numpy as np
 from shared.models.neighbours import NeighbourIndex
 from shared.models.sparse import Array, Arrays, Ints, Ranking, Rows
 
-QUERY_TERMS = 50
+QUERY_TERMS = 60
 FROM_NEIGHBOURS, FROM_CENTROIDS = 50, 15
 CENTROID_TERMS = 100
 CENTROIDS_PER_TERM = 100
@@ -40,10 +40,10 @@ class Shortlister:
     def arrays(self) -> dict[str, Array]:
         return self.index.arrays() | self.truth.arrays("truth") | self.centroids.arrays("centroids")
 
-    def shortlist(self, vectors: Rows, *others: Ints) -> Shortlist:
+    def shortlist(self, vectors: Rows, years: Ints, *others: Ints) -> Shortlist:
         """`others` are descriptors that join the list in any case."""
         queries = queries_of(vectors)
-        near = self.index.nearest(queries)
+        near = self.index.nearest(queries, years)
         voters = self.index.voters(near, near.scores**2)
         voted = voters.best(self.truth, FROM_NEIGHBOURS).columns
         central = queries.best(self.centroids, FROM_CENTROIDS).columns

@@ -148,11 +148,20 @@ class Rows:
 
     def best(self, other: "Rows", limit: int) -> Ranking:
         """The largest entries in each row of the product with `other`; all must be positive."""
+        return self.best_within(other, *other.extents(self.columns), limit)
+
+    def extents(self, rows: Array) -> tuple[Bounds, Bounds]:
+        """Where those rows' entries start and end."""
+        return self.bounds.take(rows), self.bounds[1:].take(rows)
+
+    def best_within(self, other: "Rows", starts: Bounds, ends: Bounds, limit: int) -> Ranking:
+        """As `best`, but each entry meets only the given run of the entries of `other`."""
         columns = np.full((len(self), limit), -1, np.int32)
         scores = np.zeros(columns.shape, np.float32)
         sums, touched = np.zeros(other.width, np.float32), np.empty(other.width + 1, np.int32)
         scratch = np.empty(other.width + 1, np.int64)
-        _best(*self._parts, *other._parts, columns, scores, sums, touched, scratch)
+        runs = starts, ends, other.columns, other.values
+        _best(self.bounds, self.values, *runs, columns, scores, sums, touched, scratch)
         return Ranking(columns, scores)
 
     def product_at(self, other: "Rows", columns: Ints) -> Floats:
@@ -241,9 +250,9 @@ def _heaviest(
 @kernel
 def _best(
     bounds: Bounds,
-    columns: Ints,
     values: Floats,
-    other_bounds: Bounds,
+    starts: Bounds,
+    ends: Bounds,
     other_columns: Ints,
     other_values: Floats,
     best: Ints,
@@ -255,9 +264,9 @@ def _best(
     for row in range(len(bounds) - 1):
         count = np.int64(0)
         for entry in range(bounds[row], bounds[row + 1]):
-            inner, value = columns[entry], values[entry]
+            value = values[entry]
             # Unsigned indices spare the check for negative ones.
-            for other in range(np.uint64(other_bounds[inner]), np.uint64(other_bounds[inner + 1])):
+            for other in range(np.uint64(starts[entry]), np.uint64(ends[entry])):
                 column = np.uint32(other_columns[other])
                 touched[count] = column
                 count += sums[column] == 0

@@ -1,5 +1,6 @@
 """Counting a batch's terms: words, and pairs of neighbouring words, in the title and the body."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ Keys = NDArray[np.uint64]
 BODY, TITLE, GRAM, PAIR = np.array([0, 1, 2, 4], np.uint64)
 FIELD_MASK, KIND_MASK = np.uint64(3), np.uint64(7)
 GRAM_LENGTH = 5
+HALF_WEIGHT_AT, TOKENS_COUNTED = 250, 10_000
+_FADING = np.append(2 / (1 + np.arange(TOKENS_COUNTED) / HALF_WEIGHT_AT), 0).astype(np.float32)
 _TO_TITLE = np.uint64(0x9E3779B97F4A7C10) | TITLE
 """Also moves the key to another slot of a hash table."""
 
@@ -48,6 +51,13 @@ def word_terms(batch: Batch) -> WordTerms:
         return batch.translations
     hashes = batch.tokens.hashes[batch.tokens.first_tokens]
     return WordTerms(np.arange(len(hashes) + 1), hashes, np.ones(len(hashes), np.float32))
+
+
+def faded(batch: Batch) -> Batch:
+    """A document says first what it is about, so each token counts less than the one before."""
+    bounds = batch.tokens.bounds
+    places = np.arange(bounds[-1]) - np.repeat(bounds[:-1], np.diff(bounds))
+    return replace(batch, weights=batch.weights * _FADING.take(places, mode="clip"))
 
 
 def count_terms(batch: Batch, grams: bool) -> Counts:

@@ -13,6 +13,7 @@ from shared.models.sparse import Array, Arrays, Floats, Ints, Rows
 
 YEARS = 50
 """Older documents count as this old."""
+OPENING = 150
 MEMORY = 2.5
 """In years: how fast a habit fades."""
 IN_PASSING, REPEATED, IN_THE_TITLE = MENTIONS = range(3)
@@ -20,12 +21,13 @@ _YEAR = re.compile(r"(?<![\d/])(?:19|20)\d\d(?![\d/])")
 
 
 def years_of(documents: Sequence[Document]) -> Ints:
-    """As stated, else the first year that the title or the opening names, else 0."""
-    found = (
-        _YEAR.search(document.date or f"{document.title} {document.text[:300]}")
-        for document in documents
-    )
-    return np.array([int(year[0]) if year else 0 for year in found], np.int32)
+    """As stated, else the latest year that the opening names, else 0."""
+    places = (one.date or f"{one.title} {one.text[:OPENING]}"[:OPENING] for one in documents)
+    return np.array([int(max(_YEAR.findall(place), default=0)) for place in places], np.int32)
+
+
+def stated_years(documents: Sequence[Document]) -> Ints:
+    return years_of(documents) * np.array([bool(document.date) for document in documents])
 
 
 def mentions_of(matches: Matches, width: int) -> Rows:
@@ -37,8 +39,6 @@ def mentions_of(matches: Matches, width: int) -> Rows:
 
 @dataclass(frozen=True)
 class Usage:
-    years: Ints
-    """Of the labelled documents; all 0 if most have no date."""
     latest: Ints
     """The newest year that was learned from, as an array of one."""
     counts: Floats
@@ -62,7 +62,6 @@ class Usage:
         kinds = mentions.values.astype(np.int64) - 1
         hits = np.isin(_pairs(mentions), _pairs(truth), assume_unique=True)
         return cls(
-            years,
             np.array([latest], np.int32),
             uses.sum(axis=0),
             (fading @ uses / (sizes[:, None] + 1)).astype(np.float32),
@@ -78,8 +77,8 @@ class Usage:
         return {f"usage_{name}": array for name, array in vars(self).items()}
 
     def dated(self, years: Ints) -> Ints:
-        """A document of unknown date is taken to be new. An undated corpus knows no time."""
-        return np.where((years > 0) & (self.latest > 0), years, self.latest)
+        """A document of a later or unknown date counts as one of the newest."""
+        return np.where(years > 0, np.minimum(years, self.latest), self.latest)
 
     def share_at(self, years: Ints, descriptors: Ints) -> Floats:
         ages = np.clip(self.latest - years, 0, len(self.by_age) - 1)

@@ -9,12 +9,12 @@ import numpy as np
 from shared.compiled import kernel
 from shared.models.batch import Batch
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows
-from shared.models.terms import FIELD_MASK, PAIR, Counts, Keys, count_terms
+from shared.models.terms import FIELD_MASK, PAIR, Counts, Keys, count_terms, faded
 
 FIELD_LENGTHS = np.array([1.0, 0.7, 1.0], np.float32)
 """The length of each field's part of a vector: body, title, character n-grams."""
 DAMPING, IDF_POWER, PAIR_WEIGHT = 0.6, 1.4, 0.6
-KEPT_TERMS = 180
+KEPT_TERMS = 240
 """A document's lighter terms cost time and add no accuracy."""
 LARGEST = 2_000_000
 SMALL_CORPUS = 2000
@@ -64,7 +64,7 @@ class Vocabulary:
         return numbers
 
     def vectors(self, batch: Batch) -> Rows:
-        return self.weigh(count_terms(batch, self.has_grams))
+        return self.weigh(count_terms(faded(batch), self.has_grams))
 
     def weigh(self, counts: Counts) -> Rows:
         """Sublinear tf x idf, with each field scaled to its length."""

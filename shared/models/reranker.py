@@ -1,0 +1,64 @@
+"""Turns the evidence on a document's candidates into probabilities."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from shared.models.evidence import Candidates
+from shared.models.method import Corpus
+from shared.models.network import Network, sigmoid
+from shared.models.sparse import Array, Arrays, Floats, Ints, Ranking
+
+RECENT_SHARE = 0.02
+"""The past ends before the year in which this last part of the corpus begins."""
+FEWEST_FOR_PAST = 1500
+
+
+@dataclass(frozen=True)
+class Reranker:
+    """Indexers' habits change, so evidence is worth less after the corpus's years than in them."""
+
+    future: Network
+    """Has seen the past predict the newest documents, and dwells on the unfamiliar ones."""
+    past: Network
+    present: Ints
+    """As an array of one: the first year that is not the past. 0 if there is no telling."""
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(Network.load(arrays, "future"), Network.load(arrays, "past"), arrays["present"])
+
+    def arrays(self) -> dict[str, Array]:
+        return self.future.arrays("future") | self.past.arrays("past") | {"present": self.present}
+
+    def rank(self, candidates: Candidates, years: Ints) -> Ranking:
+        logits, is_past = candidates.prior.copy(), (years > 0) & (years < self.present)
+        for network, rows in ((self.past, is_past), (self.future, ~is_past)):
+            logits[rows] += network.corrections(candidates.features[rows])
+        scores = np.where(candidates.descriptors < 0, -1, sigmoid(logits))
+        order = np.arange(len(scores))[:, None], np.argsort(-scores, kind="stable")
+        return Ranking(candidates.descriptors[order], np.maximum(scores[order], 0))
+
+
+def fit_reranker(corpus: Corpus, tried: Candidates, years: Ints) -> tuple[Reranker, Ranking]:
+    """From the candidates of the documents of all folds; also ranks those of the tested ones."""
+    numbers = np.concatenate([np.arange(0), *corpus.split.folds])
+
+    def fit(chosen: Array, emphasis: Floats) -> Network:
+        rows = np.flatnonzero(chosen)
+        descriptors, prior, features, _ = tried.take(rows)
+        truth = corpus.truth.take(numbers[rows]).at(descriptors)
+        unsure = corpus.unsure.take(numbers[rows]).at(descriptors)
+        weights = (descriptors >= 0) * (1 - unsure) * emphasis[rows, None]
+        return Network.fit(features, prior, truth, weights)
+
+    tested, older = np.isin(numbers, corpus.split.tested), ~np.isin(numbers, corpus.split.newest)
+    future = past = fit(~tested, 1.5 - np.minimum(tried.similarity, 1))
+    present = years[[-1 - int(RECENT_SHARE * len(years))]]
+    if present[0] and older.sum() >= FEWEST_FOR_PAST:
+        past = fit(older, np.ones_like(tried.similarity))
+    reranker = Reranker(future, past, present)
+    return reranker, reranker.rank(
+        tried.take(np.flatnonzero(tested)), np.zeros(tested.sum(), np.int32)
+    )
