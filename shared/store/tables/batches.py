@@ -110,6 +110,7 @@ class Result(Base):
             "batch_id",
         ),
         Index(None, "batch_id", "reason"),
+        Index(None, "project_id", "reason", "model", "language"),
     )
 
     document_id: Mapped[int] = mapped_column(
