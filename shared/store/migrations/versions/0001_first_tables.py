@@ -423,6 +423,12 @@ def upgrade() -> None:
     )
     op.create_index("ix_results_batch_id_reason", "results", ["batch_id", "reason"], unique=False)
     op.create_index(
+        "ix_results_project_id_reason_model_language",
+        "results",
+        ["project_id", "reason", "model", "language"],
+        unique=False,
+    )
+    op.create_index(
         "ix_results_review",
         "results",
         ["project_id", "certainty", "document_id", "weakest", "language", "batch_id"],
