@@ -1,0 +1,67 @@
+"""What the conditional random field sees of each token."""
+
+import re
+from functools import lru_cache
+
+from simplemma import is_known
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from shared.entities.names import Names
+
+_REPEATS = re.compile(r"(.)\1+")
+_WINDOW = (-2, -1, 0, 1, 2)
+
+
+class Features:
+    def __init__(self, language: str, names: Names) -> None:
+        self._language = language
+        self._names = names
+        self._of_word = lru_cache(maxsize=200_000)(self._describe)
+        self.is_common = lru_cache(maxsize=200_000)(self._is_common)
+
+    def of(self, words: list[str], rule_tags: list[str] | None = None) -> list[list[bytes]]:
+        seen = list(map(self._of_word, ["", "", *words, "", ""]))
+        items = [
+            [*seen[at][0], *seen[at + 1][1], *seen[at + 2][2], *seen[at + 3][3], *seen[at + 4][4]]
+            for at in range(len(words))
+        ]
+        if rule_tags:
+            tags = ["O", *rule_tags, "O"]
+            for item, before, tag, after in zip(items, tags, tags[1:], tags[2:], strict=False):
+                item += [f"r{tag}".encode(), f"R{before}{tag}{after}".encode()]
+            for at, item in enumerate(items):
+                before, own, after = (seen[at + n][2] for n in (1, 2, 3))
+                item += [before[0] + own[0], own[0] + after[0], before[0] + own[1] + after[0]]
+        return items
+
+    def _is_common(self, word: str) -> bool:
+        """Whether it is an ordinary word, whose capital says nothing."""
+        if self._names.stem(word) in self._names.stop_words or len(word) == 1:
+            return True
+        return self._language in SUPPORTED_LANGUAGES and is_known(word.lower(), self._language)
+
+    def _describe(self, word: str) -> list[list[bytes]]:
+        """A word's features for each place in the window."""
+        stem = self._names.stem(word) if word else ""
+        shape = _REPEATS.sub(r"\1", "".join(map(_letter_kind, word)))
+        common = word[:1].isupper() and self.is_common(word)
+        listed = self._names.known.get((stem,), ("",))[0] + self._names.heads.get(stem, "").lower()
+        far = [f"w{stem}", f"s{shape}{common:d}"]
+        near = [*far, f"g{listed}"]
+        own = [
+            *near,
+            f"e{word[-2:]}",
+            f"E{word[-3:]}",
+            f"p{word[:3]}",
+            f"n{shape}{min(len(word), 6)}",
+        ]
+        if word[:1].isupper() and not common:
+            own += [f"t{word[at : at + 3].lower()}" for at in range(len(word) - 2)]
+        places = zip(_WINDOW, (far, near, own, near, far), strict=True)
+        return [[f"{offset}{name}".encode() for name in names] for offset, names in places]
+
+
+def _letter_kind(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x"
+    return "9" if character.isdigit() else character
