@@ -43,7 +43,7 @@ ANALYSES: dict[str, dict[str, Any]] = {
     "clusters": {},
     "terms": {},
     "entities": {},
-    "categories": {"categories": [{"name": "Fishing", "keywords": ["fishing", "vessel"]}]},
+    "categories": {"categories": [{"name": word, "keywords": [word]} for word in ("fish", "milk")]},
 }
 
 
@@ -91,9 +91,9 @@ def fill(service: Service, client: FlaskClient) -> None:
         assigned = fetched(client, f"/api/v1/documents/{document}")["descriptors"]
         verdicts = [{"uri": each["uri"], "verdict": "good"} for each in assigned]
         review = {"version": 0, "verdicts": verdicts, "finished": True}
-        assert client.put(f"/api/v1/documents/{document}/review", json=review).status_code == 200
+        fetched(client, f"/api/v1/documents/{document}/review", method="PUT", json=review)
     for kind, parameters in ANALYSES.items():
-        assert client.post(f"{API}/{kind}", json=parameters).status_code == 202, kind
+        fetched(client, f"{API}/{kind}", method="POST", json=parameters)
     for number in range(SMALL_BATCHES):
         notice = io.BytesIO(f"Notice {number} on the fishing quota for cod".encode())
         intake.accept(service, project, [("notice.txt", notice)], owner_id=owner.id)
@@ -137,8 +137,11 @@ def addresses(client: FlaskClient) -> Iterator[str]:
     yield from (f"/projects/{PROJECT}/{other}" for other in others)
 
 
-def fetched(client: FlaskClient, address: str) -> Any:
-    return client.get(address).json
+def fetched(client: FlaskClient, address: str, **options: Any) -> Any:
+    answer = client.open(address, **options)
+    if answer.status_code >= 400:
+        raise RuntimeError(f"{address}: {answer.text}")
+    return answer.json
 
 
 def timed(client: FlaskClient, address: str) -> tuple[int, int]:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import func, or_, select
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy.orm import QueryableAttribute, Session, undefer
 
 from shared.errors import NotFoundError
 from shared.roles import Caller
@@ -89,11 +89,8 @@ def corpus(
     if language:
         query = query.filter_by(language=language)
     if words := words.strip():
-        # SQLite ignores letter case only in ASCII.
-        cased = {words} if words.isascii() else {words, words.lower(), words.upper(), words.title()}
         columns = (CorpusDocument.name, CorpusDocument.title)
-        found = (column.icontains(form, autoescape=True) for column in columns for form in cased)
-        query = query.where(or_(*found))
+        query = query.where(or_(*(_holds(session, column, words) for column in columns)))
     return paged(session, query.order_by(CorpusDocument.id.desc()), window)
 
 
@@ -114,3 +111,16 @@ def jobs(session: Session, project_id: int, window: Window) -> Page[Job]:
 def last_job(session: Session, project_id: int, kind: str) -> Job | None:
     query = select(Job).filter_by(project_id=project_id, kind=kind).order_by(Job.id.desc())
     return session.scalar(query.limit(1))
+
+
+def _holds(session: Session, column: QueryableAttribute[str], words: str) -> ColumnElement[bool]:
+    if session.get_bind().dialect.name != "sqlite":
+        return column.icontains(words, autoescape=True)
+    # SQLite's LIKE ignores letter case by itself, but only in ASCII.
+    cased = {words, words.lower(), words.upper(), words.title(), words.capitalize()}
+    return or_(
+        *(
+            column.contains(form, autoescape=True)
+            for form in ({words} if words.isascii() else cased)
+        )
+    )
