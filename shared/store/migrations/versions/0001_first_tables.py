@@ -174,6 +174,31 @@ def upgrade() -> None:
         "ix_credentials_account_id_kind", "credentials", ["account_id", "kind"], unique=False
     )
     op.create_table(
+        "entity_examples",
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("language", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("text", sa.LargeBinary(), nullable=False),
+        sa.Column("characters", WHOLE, nullable=False),
+        sa.Column("entities", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name="fk_entity_examples_project_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("project_id", "language", "digest", name="pk_entity_examples"),
+    )
+    op.create_table(
+        "entity_rules",
+        sa.Column("project_id", WHOLE, nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_entity_rules_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", name="pk_entity_rules"),
+    )
+    op.create_table(
         "jobs",
         sa.Column("project_id", WHOLE, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
