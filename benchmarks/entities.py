@@ -7,8 +7,9 @@ import click
 
 import temos
 from benchmarks.data import DATA, DEV, TRAIN
+from shared.entities.examples import Example
 from shared.entities.passages import Entity
-from shared.entities.tagger import Example, Tagger
+from shared.entities.tagger import Tagger
 
 SCORED = {"PER", "ORG", "LOC", "DATE"}
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
 
 from babel import Locale, localedata
 
 from shared.entities.passages import Entity, Passage
-from shared.errors import InputError
+from shared.entities.rule_files import built_in_rules, parse_rules
 from shared.language.analyzer import Analyzer, AnalyzerOptions
 from shared.language.spelling import normalize
 from shared.language.stop_words import general_stop_words
@@ -19,10 +18,33 @@ Stems = tuple[str, ...]
 NONE = "NONE"
 """The label of what only looks like a name."""
 
-_RULES = Path(__file__).parent / "rules"
-_RULE = re.compile(r"([A-Za-z_]{2,20}):(.*\w.*)")
 _LINKS = frozenset(
-    ["of", "for", "the", "de", "del", "della", "di", "da", "la", "le", "lo", "du", "des", "van", "von", "der", "den", "und", "y", "-", "‑", "&", "’", "'"]
+    [
+        "of",
+        "for",
+        "the",
+        "de",
+        "del",
+        "della",
+        "di",
+        "da",
+        "la",
+        "le",
+        "lo",
+        "du",
+        "des",
+        "van",
+        "von",
+        "der",
+        "den",
+        "und",
+        "y",
+        "-",
+        "‑",
+        "&",
+        "’",
+        "'",
+    ]
 )
 _LONGEST_NAME = 16
 _HEAD_WITHIN = 5
@@ -30,20 +52,9 @@ _HEAD_WITHIN = 5
 _SMALL_HEADS = frozenset({"lt", "lv", "bg", "fr", "pl", "cs", "sk"})
 
 
-def parse_rules(text: str) -> Iterator[tuple[str, str]]:
-    """Each label and entry of lines such as `ORG: Seimas; * agency` and `PER: Mr *`."""
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if line and not line.startswith("#"):
-            if not (rule := _RULE.fullmatch(line)):
-                cause = "write a label, a colon and names, as in `ORG: Seimas; * agency`"
-                raise InputError(cause, file="the rules", line=number)
-            yield from (
-                (rule[1].upper(), it.strip()) for it in rule[2].split(";") if it.strip(" *")
-            )
-
-
 class Names:
     def __init__(self, language: str, own_rules: str = "") -> None:
+        self.language = language
         form = WordForm.ENDINGS if WordForm.ENDINGS in available_forms(language) else WordForm.WORD
         terms = Analyzer(language, AnalyzerOptions(form)).terms
         self.stem = lru_cache(maxsize=200_000)(lambda word: terms([normalize(word)])[0])
@@ -53,12 +64,9 @@ class Names:
         """The gazetteer: each name's label and spelling."""
         self.heads: dict[str, str] = {}
         self._cues: dict[str, str] = {}
-        built_in = [
-            path.read_text("utf-8") for path in _RULES.iterdir() if path.stem in {"all", language}
-        ]
         for label, entry in [
             *_places(language),
-            *parse_rules("\n".join(sorted(built_in))),
+            *built_in_rules(language),
             *parse_rules(own_rules),
         ]:
             if entry.startswith("*"):

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+LABEL = re.compile(r"[^\W\d][\w-]{0,29}")
+
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _CONTEXT = 3
 _LONGEST_GAP = 7

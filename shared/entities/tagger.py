@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import pycrfsuite
 
+from shared.entities.examples import Example
 from shared.entities.features import Features
 from shared.entities.figures import figures
 from shared.entities.names import NONE, Names
@@ -26,11 +27,6 @@ _SURE = 0.8
 _LEGAL_FORM_LETTERS = 4
 _LINE = re.compile(r"[^\n\r\v\f]+")
 _TRAINING = {"c1": 0.02, "c2": 0.02, "max_iterations": 70, "feature.possible_transitions": True}
-
-
-class Example(NamedTuple):
-    text: str
-    entities: list[Entity]
 
 
 class Tagger:

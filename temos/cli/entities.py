@@ -1,0 +1,112 @@
+"""`temos entities`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import click
+import orjson
+
+from shared.batching import grouped
+from shared.documents import Document, Failure
+from shared.entities.examples import read_examples
+from shared.entities.folding import Folder
+from shared.entities.rule_files import parse_rules
+from shared.entities.sample import Sample
+from shared.entities.tagger import Tagger
+from shared.errors import DocumentError, InputError
+from shared.formats.decoding import decode
+from shared.formats.reading import read_paths
+from shared.language.majority import main_language, settle_languages
+from temos.cli.options import encoding_option, in_language, language_option
+from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=EXISTING_PATH, metavar="FILE...")
+@click.option(
+    "--rules",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Your own names, in lines such as 'ORG: Seimas; * agency'.",
+)
+@click.option(
+    "--labelled",
+    multiple=True,
+    type=EXISTING_PATH,
+    metavar="FILE",
+    help="Examples to learn from: JSON Lines with text and entities.",
+)
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
+@language_option
+@encoding_option
+def command(
+    files: tuple[Path, ...],
+    rules: Path | None,
+    labelled: tuple[Path, ...],
+    form: str,
+    language: str | None,
+    encoding: str | None,
+) -> None:
+    """Print each document's people, organisations, places, dates, sums and references to acts."""
+    own_rules = _read_rules(rules) if rules else ""
+    sources = ((str(path), read_paths([path], encoding=encoding)) for path in labelled)
+    examples = read_examples(sources, language)
+    # The texts are needed twice, to learn and to tag, and reading a scan is dear.
+    with TemporaryFile() as spool:
+        documents = in_language(read_paths(files, encoding=encoding), language)
+        sample, failures = _spool(counted(documents), spool)
+        for code in sorted(examples.keys() - set(sample.languages)):
+            note(f"The examples in {code} were not used: no document is in that language.")
+        taggers = {code: sample.tagger(code, own_rules, examples) for code in sample.languages}
+        spool.seek(0)
+        lines = _tagged(counted(spool), taggers)
+        if form == "jsonl":
+            print_jsonl(lines)
+        else:
+            columns = ["start", "end", "label", "name"]
+            rows = (
+                [line["id"], *map(it.get, columns)] for line in lines for it in line["entities"]
+            )
+            print_table(["id", *columns], rows)
+    if failures:
+        raise SystemExit(1)
+
+
+def _read_rules(path: Path) -> str:
+    try:
+        text = decode(path.read_bytes())
+    except DocumentError as error:
+        raise InputError(str(error), file=str(path)) from None
+    parse_rules(text, str(path))
+    return text
+
+
+def _spool(read: Iterable[Document | Failure], spool: IO[bytes]) -> tuple[Sample, int]:
+    """Write each document's line and text. Gives the sample and the number of failures."""
+    sample, failures = Sample(), 0
+    for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
+        documents = [item for item in group if isinstance(item, Document)]
+        settle_languages(documents, main_language(documents) or "en")
+        for item in group:
+            line: dict[str, Any] = {"id": item.id, "language": item.language, "entities": []}
+            if isinstance(item, Document):
+                sample.add(item.language or "", item.text)
+                line["text"] = item.text
+            else:
+                note(f"Failed: {item.message}")
+                line |= {"error": item.message, "reason": item.reason}
+                failures += 1
+            spool.write(orjson.dumps(line) + b"\n")
+    return sample, failures
+
+
+def _tagged(spooled: Iterable[bytes], taggers: dict[str, Tagger]) -> Iterator[dict[str, Any]]:
+    for line in map(orjson.loads, spooled):
+        if text := line.pop("text", ""):
+            tagger = taggers[line["language"]]
+            folder = Folder(tagger.names)
+            keys = {entity: folder.add(text, entity) for entity in tagger.tag(text)}
+            names = {key: folder.name(key) for key in folder.forms}
+            line["entities"] = [it._asdict() | {"name": names[key]} for it, key in keys.items()]
+        yield line
