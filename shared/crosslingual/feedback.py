@@ -30,8 +30,7 @@ class Feedback:
         return self._index.postings.transposed()
 
     def widen(self, vectors: Rows, years: Ints) -> Rows:
-        nearest = self._index.nearest(queries_of(vectors), years)
-        near = Ranking(nearest.columns[:, :DOCUMENTS], nearest.scores[:, :DOCUMENTS])
+        near = self._index.nearest(queries_of(vectors), years, DOCUMENTS)
         shares = near.scores**2
         shares *= WEIGHT * near.scores[:, :1] / (shares.sum(axis=1, keepdims=True) + 1e-20)
         # One product adds each vector to its neighbours, whose rows follow those of the batch.

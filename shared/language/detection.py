@@ -51,6 +51,8 @@ def _detect(text: str, expected: Collection[str], usual: str | None) -> str | No
     return (
         _by_stop_words(_sample(text, _PIECE_LENGTH), expected, usual)
         or _by_stop_words(sample := _sample(text, 5 * _PIECE_LENGTH), expected, usual)
+        # Long annexes in many languages are common, and the n-gram model takes a second to load.
+        or _by_stop_words(_first_half(text), expected, usual)
         or _by_ngrams(_words(sample), expected, usual)
     )
 
@@ -61,6 +63,11 @@ def _sample(text: str, length: int) -> str:
         step = max(length, len(text) // (_PIECES + 1))
         text = " ".join([text[at * step : at * step + length] for at in range(_PIECES)])
     return unicodedata.normalize("NFC", text)
+
+
+def _first_half(text: str) -> str:
+    is_long = len(text) > 20 * _PIECE_LENGTH
+    return _sample(text[: len(text) // 2], _PIECE_LENGTH) if is_long else ""
 
 
 def _words(sample: str) -> list[str]:

@@ -17,7 +17,7 @@ from shared.segmentation.sections import segment
 
 BATCH_CHARACTERS = 1_000_000
 BATCH_DOCUMENTS = 1000
-TITLE_WITHIN = 2500
+TITLE_WITHIN = 1600
 """Characters: where no section has a weight, only so many are segmented."""
 
 

@@ -22,24 +22,76 @@ WEIGHT_STEP = 1 / 32
 """Weights are stored as one byte, in steps of this size."""
 SMALLEST_WEIGHT = 0.02
 EXAMPLES_PER_TASK = 50_000
+TABLE_DENSITY = 0.08
+_PLAIN = "table", "table_rows", "table_columns", "biases"
 
 
 @dataclass(frozen=True)
 class Classifiers:
+    """A common term has weights for most descriptors, and a document needs only its candidates'.
+
+    So those terms lie in a table, where a weight is looked up, and the others in sparse rows.
+    """
+
     weights: Rows
-    """Terms x descriptors."""
+    """Terms x descriptors, less the terms of the table."""
+    table: Array
+    """Its row 0 and column 0 are all 0, and stand for the terms and descriptors that it lacks."""
+    table_rows: Ints
+    table_columns: Ints
     biases: Floats
 
     @classmethod
+    def of(cls, by_descriptor: Rows, biases: Floats) -> Self:
+        weights, sizes = by_descriptor.transposed(), by_descriptor.lengths
+        # The busiest descriptors share cache lines.
+        used = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        is_common = weights.lengths > len(used) * TABLE_DENSITY
+        common = np.flatnonzero(is_common)
+        rows, columns = _numbering(common, len(weights)), _numbering(used, weights.width)
+        table = np.zeros((len(common) + 1, len(used) + 1), np.int8)
+        for row, term in enumerate(common, 1):
+            descriptors, steps = weights.row(term)
+            table[row][columns[descriptors]] = steps
+        rest = np.repeat(~is_common, weights.lengths)
+        narrow = np.uint16 if weights.width <= 1 << 16 else np.int32
+        bounds = bounds_of(weights.lengths * ~is_common)
+        weights = Rows(
+            bounds, weights.columns[rest].astype(narrow), weights.values[rest], len(sizes)
+        )
+        return cls(weights, table, rows, columns, biases)
+
+    @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(Rows.load(arrays, "weights"), arrays["biases"])
+        return cls(Rows.load(arrays, "weights"), *(arrays[name] for name in _PLAIN))
 
     def arrays(self) -> dict[str, Array]:
-        return {**self.weights.arrays("weights"), "biases": self.biases}
+        return self.weights.arrays("weights") | {name: getattr(self, name) for name in _PLAIN}
 
     def margins(self, vectors: Rows, descriptors: Ints) -> Floats:
         sums = vectors.product_at(self.weights, descriptors)
+        rows, columns = self.table_rows[vectors.columns], self.table_columns[descriptors]
+        _look_up(vectors.bounds, rows, vectors.values, self.table, columns, sums)
         return sums * np.float32(WEIGHT_STEP) + self.biases[descriptors]
+
+
+def _numbering(chosen: Bounds, size: int) -> Ints:
+    numbers = np.zeros(size, np.int32)
+    numbers[chosen] = np.arange(1, len(chosen) + 1)
+    return numbers
+
+
+@kernel
+def _look_up(
+    bounds: Bounds, rows: Ints, values: Floats, table: Array, columns: Ints, sums: Floats
+) -> None:
+    for document in range(len(bounds) - 1):
+        for entry in range(bounds[document], bounds[document + 1]):
+            row, value = np.uint32(rows[entry]), values[entry]
+            if row:
+                for place in range(columns.shape[1]):
+                    step = table[row, np.uint32(columns[document, place])]
+                    sums[document, place] += value * np.float32(step)
 
 
 class Solver:
@@ -58,12 +110,8 @@ class Solver:
         tasks = self._examples.bounds[:-1] // EXAMPLES_PER_TASK
         cuts = [0, *(np.flatnonzero(np.diff(tasks)) + 1), len(self._examples)]
         parts = list(pool.map(lambda cut: self._fit(*cut, costs, passes), pairwise(cuts)))
-        weights = Rows.stack([weights for weights, _ in parts]).transposed()
-        narrow = np.uint16 if weights.width <= 1 << 16 else np.int32
-        weights = Rows(
-            weights.bounds, weights.columns.astype(narrow), weights.values, weights.width
-        )
-        return Classifiers(weights, np.concatenate([biases for _, biases in parts]))
+        weights, biases = zip(*parts, strict=True)
+        return Classifiers.of(Rows.stack(weights), np.concatenate(biases))
 
     def _fit(self, first: int, last: int, costs: Floats, passes: int) -> tuple[Rows, Floats]:
         vectors, examples = self._vectors, self._examples

@@ -8,6 +8,7 @@ from shared.crosslingual.feedback import Feedback
 from shared.documents import Progress
 from shared.labels.prior import LabelPrior
 from shared.models.batch import Batch, Reader
+from shared.models.breadth import breadth_for
 from shared.models.evidence import Candidates, Evidence, Seen
 from shared.models.learner import Learner, Material
 from shared.models.method import Corpus, Trained
@@ -48,7 +49,7 @@ class Scorer:
     def __init__(self, arrays: Arrays, thesaurus: Thesaurus, reader: Reader) -> None:
         self._arrays, self._thesaurus = arrays, thesaurus
         self._vocabulary = Vocabulary.load(arrays)
-        self._evidence = Evidence.load(arrays)
+        self._evidence = Evidence.load(arrays, breadth_for(self._vocabulary.has_grams))
         self._reranker = Reranker.load(arrays)
         self._feedback = Feedback(self._evidence.shortlister.index)
         self._labels = {reader.language: LabelPrior.load(arrays)}

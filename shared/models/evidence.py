@@ -7,6 +7,7 @@ import numpy as np
 
 from shared.labels.prior import LabelPrior, Observed
 from shared.models.batch import Batch
+from shared.models.breadth import Breadth
 from shared.models.classifiers import Classifiers
 from shared.models.network import sigmoid
 from shared.models.relations import LINKS
@@ -14,9 +15,8 @@ from shared.models.shortlist import Shortlister
 from shared.models.sparse import Array, Arrays, Floats, Ints, Ranking, Rows
 from shared.models.usage import MENTIONS, Usage, years_of
 
-FROM_LABELS = 20
-CANDIDATES = 40
 LEADERS = 10
+"""The likeliest candidates, whose relatives gain by them."""
 
 Features = dict[str, Array]
 """Each is documents x candidates, or can be broadcast to that."""
@@ -63,9 +63,10 @@ class Evidence:
     links: dict[str, Rows]
 
     @classmethod
-    def load(cls, arrays: Arrays) -> Self:
+    def load(cls, arrays: Arrays, breadth: Breadth) -> Self:
         links = {name: Rows.load(arrays, name) for name in (*LINKS, "companions")}
-        return cls(Shortlister.load(arrays), Classifiers.load(arrays), Usage.load(arrays), links)
+        shortlister = Shortlister.load(arrays, breadth)
+        return cls(shortlister, Classifiers.load(arrays), Usage.load(arrays), links)
 
     def arrays(self) -> dict[str, Array]:
         arrays = self.shortlister.arrays() | self.classifiers.arrays() | self.usage.arrays()
@@ -74,14 +75,15 @@ class Evidence:
         return arrays
 
     def candidates(self, seen: Seen) -> Candidates:
-        years = self.usage.dated(seen.years)
-        named = seen.labels.shortlist(seen.named, FROM_LABELS)
+        years, breadth = self.usage.dated(seen.years), self.shortlister.breadth
+        named = seen.labels.shortlist(seen.named, breadth.from_labels)
         queries, near, voters, pool = self.shortlister.shortlist(seen.vectors, years, named)
         margins = self.classifiers.margins(seen.vectors, pool)
         votes = voters.product_at(self.shortlister.truth, pool)
         learned = sigmoid(3 * margins + 0.4 * np.log(votes + 0.01) + 0.5)
         rough = np.where(pool < 0, -1, learned + self._by_rank(named, pool))
-        best = np.arange(len(pool))[:, None], np.argsort(-rough, kind="stable")[:, :CANDIDATES]
+        order = np.argsort(-rough, kind="stable")
+        best = np.arange(len(pool))[:, None], order[:, : breadth.candidates]
         descriptors = pool[best]
 
         _, label_logits, label_features = seen.labels.judge(seen.named, descriptors)
@@ -89,7 +91,7 @@ class Evidence:
         prior = np.log((chances + 1e-5) / (1 + 1e-5 - chances))
         features = {
             "prior": prior,
-            "rank": np.log1p(np.arange(CANDIDATES)),
+            "rank": np.log1p(np.arange(breadth.candidates)),
             "expected descriptors": chances.sum(axis=1, keepdims=True),
             "titled": seen.titled[:, None],
             "votes": np.sqrt(votes[best]),

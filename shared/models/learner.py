@@ -9,6 +9,7 @@ import numpy as np
 from shared.documents import Document
 from shared.labels.prior import LabelPrior
 from shared.models.batch import Batch, batched
+from shared.models.breadth import SHORT_TEXT, breadth_for
 from shared.models.classifiers import Solver
 from shared.models.evidence import Evidence, Seen
 from shared.models.method import Corpus
@@ -21,9 +22,6 @@ from shared.models.usage import Usage, mentions_of, stated_years
 from shared.models.vocabulary import Vocabulary
 from shared.models.words import Sample, Words
 
-SHORT_TEXT = 400
-"""In characters. A corpus of texts this short also gets character n-grams and label examples."""
-COST = 0.5
 FIRST_PASSES, LATER_PASSES = 4, 3
 
 
@@ -84,10 +82,12 @@ class Learner:
         self._links = thesaurus_links(corpus.thesaurus)
         dated = 2 * sum(bool(document.date) for document in corpus.documents) > len(corpus.truth)
         self._years = np.maximum.accumulate(stated_years(corpus.documents)) * np.int32(dated)
+        breadth = breadth_for(material.vocabulary.has_grams)
         self._whole = Shortlister(
             NeighbourIndex.build(self._vectors.head(len(corpus.truth)), self._years),
             corpus.truth,
-            centroids_of(self._queries, material.truth),
+            centroids_of(self._queries, material.truth, breadth.centroid_terms),
+            breadth,
         )
         self._solver = Solver(self._vectors, self._examples(corpus.pool))
         self._passes = FIRST_PASSES
@@ -110,11 +110,13 @@ class Learner:
         material, corpus = self._material, self._material.corpus
         used = np.ones(len(material.truth), np.bool_)
         used[without] = False
-        truth, shortlister = corpus.truth.only(used), self._whole
+        truth, shortlister, breadth = corpus.truth.only(used), self._whole, self._whole.breadth
         if len(without):
-            centroids = centroids_of(self._queries, material.truth.only(used))
-            shortlister = Shortlister(shortlister.index.without(without), truth, centroids)
-        costs = used * np.float32(COST)
+            centroids = centroids_of(
+                self._queries, material.truth.only(used), breadth.centroid_terms
+            )
+            shortlister = Shortlister(shortlister.index.without(without), truth, centroids, breadth)
+        costs = used * np.float32(breadth.cost)
         classifiers = self._solver.fit(costs, self._passes, corpus.pool)
         self._passes = LATER_PASSES
         usage = Usage.learn(truth, material.mentions.only(used), self._years)

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -133,16 +134,11 @@ class Model:
         marks = np.zeros(ranking.scores.shape, np.bool_)
         marks[:, :STORED_SUGGESTIONS] = assigned(ranking.scores[:, :STORED_SUGGESTIONS], precision)
         rounded = ranking.scores[:, :limit].astype(np.float64).round(4)
-        rows = ranking.columns[:, :limit].tolist(), rounded.tolist(), marks[:, :limit].tolist()
-        uris = self.thesaurus.uris
-        return [
-            [
-                Suggestion(uris[position], score, mark)
-                for position, score, mark in zip(*row, strict=True)
-                if position >= 0
-            ]
-            for row in zip(*rows, strict=True)
-        ]
+        columns = ranking.columns[:, :limit]
+        made = columns >= 0
+        uris = map(self.thesaurus.uris.__getitem__, columns[made].tolist())
+        found = map(Suggestion, uris, rounded[made].tolist(), marks[:, :limit][made].tolist())
+        return [list(islice(found, count)) for count in made.sum(axis=1).tolist()]
 
     def explain(self, document: Document, uris: Sequence[str]) -> list["Explanation"]:
         """One explanation for each descriptor, whether or not it was suggested."""

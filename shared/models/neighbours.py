@@ -8,7 +8,6 @@ import numpy as np
 from shared.compiled import kernel
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Ranking, Rows
 
-NEIGHBOURS = 40
 INDEXED_TERMS = 120
 WINDOW = 200
 """Of a term's documents, only this many nearest in time are looked at.
@@ -40,11 +39,11 @@ class NeighbourIndex:
         kept[documents] = False
         return NeighbourIndex(self.postings.where(kept[self.postings.columns]), self.years)
 
-    def nearest(self, queries: Rows, years: Ints) -> Ranking:
+    def nearest(self, queries: Rows, years: Ints, limit: int) -> Ranking:
         places = (self.years.searchsorted(years) + self.years.searchsorted(years, "right")) // 2
         starts, ends = self.postings.extents(queries.columns)
         _narrow(self.postings.columns, places[queries.owners], starts, ends)
-        return queries.best_within(self.postings, starts, ends, NEIGHBOURS)
+        return queries.best_within(self.postings, starts, ends, limit)
 
     def voters(self, near: Ranking, weights: Floats) -> Rows:
         """Queries x documents: the neighbours' weights, scaled to add up to 1."""

@@ -16,7 +16,7 @@ EPOCHS = 12
 ROWS_PER_STEP = 512
 LEAST_DRAWN = 0.15
 LEARNING_RATE = 0.004
-DECAY = 0.3
+DECAY = 0.15
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -13,6 +13,7 @@ from shared.models.sparse import Array, Arrays, Floats, Ints, Ranking
 RECENT_SHARE = 0.02
 """The past ends before the year in which this last part of the corpus begins."""
 FEWEST_FOR_PAST = 1500
+"""With fewer held-out documents, one network does better than two."""
 
 
 @dataclass(frozen=True)

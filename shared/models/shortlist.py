@@ -5,13 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from shared.models.breadth import Breadth
 from shared.models.neighbours import NeighbourIndex
 from shared.models.sparse import Array, Arrays, Ints, Ranking, Rows
 
 QUERY_TERMS = 60
-FROM_NEIGHBOURS, FROM_CENTROIDS = 50, 15
-CENTROID_TERMS = 100
-CENTROIDS_PER_TERM = 100
+FROM_NEIGHBOURS = 50
 
 
 class Shortlist(NamedTuple):
@@ -31,11 +30,12 @@ class Shortlister:
     """Documents x descriptors."""
     centroids: Rows
     """Terms x descriptors."""
+    breadth: Breadth
 
     @classmethod
-    def load(cls, arrays: Arrays) -> Self:
+    def load(cls, arrays: Arrays, breadth: Breadth) -> Self:
         truth, centroids = Rows.load(arrays, "truth"), Rows.load(arrays, "centroids")
-        return cls(NeighbourIndex.load(arrays), truth, centroids)
+        return cls(NeighbourIndex.load(arrays), truth, centroids, breadth)
 
     def arrays(self) -> dict[str, Array]:
         return self.index.arrays() | self.truth.arrays("truth") | self.centroids.arrays("centroids")
@@ -43,10 +43,10 @@ class Shortlister:
     def shortlist(self, vectors: Rows, years: Ints, *others: Ints) -> Shortlist:
         """`others` are descriptors that join the list in any case."""
         queries = queries_of(vectors)
-        near = self.index.nearest(queries, years)
+        near = self.index.nearest(queries, years, self.breadth.neighbours)
         voters = self.index.voters(near, near.scores**2)
         voted = voters.best(self.truth, FROM_NEIGHBOURS).columns
-        central = queries.best(self.centroids, FROM_CENTROIDS).columns
+        central = queries.best(self.centroids, self.breadth.from_centroids).columns
         pool = np.sort(np.concatenate([voted, central, *others], axis=1), axis=1)
         pool[:, 1:][pool[:, 1:] == pool[:, :-1]] = -1
         return Shortlist(queries, near, voters, pool)
@@ -56,6 +56,6 @@ def queries_of(vectors: Rows) -> Rows:
     return vectors.heaviest(QUERY_TERMS)
 
 
-def centroids_of(queries: Rows, truth: Rows) -> Rows:
-    sums = truth.transposed().best(queries, CENTROID_TERMS).rows(queries.width)
-    return sums.unit().transposed().heaviest(CENTROIDS_PER_TERM)
+def centroids_of(queries: Rows, truth: Rows, size: int) -> Rows:
+    sums = truth.transposed().best(queries, size).rows(queries.width)
+    return sums.unit().transposed().heaviest(size)

@@ -14,6 +14,7 @@ from shared.models.sparse import Array, Arrays, Floats, Ints, Rows
 YEARS = 50
 """Older documents count as this old."""
 OPENING = 150
+"""The characters in which a document with no date may name its year."""
 MEMORY = 2.5
 """In years: how fast a habit fades."""
 IN_PASSING, REPEATED, IN_THE_TITLE = MENTIONS = range(3)

@@ -14,6 +14,7 @@ from shared.models.terms import FIELD_MASK, PAIR, Counts, Keys, count_terms, fad
 FIELD_LENGTHS = np.array([1.0, 0.7, 1.0], np.float32)
 """The length of each field's part of a vector: body, title, character n-grams."""
 DAMPING, IDF_POWER, PAIR_WEIGHT = 0.6, 1.4, 0.6
+"""A term weighs count ** DAMPING x idf ** IDF_POWER, and a pair of words that x PAIR_WEIGHT."""
 KEPT_TERMS = 240
 """A document's lighter terms cost time and add no accuracy."""
 LARGEST = 2_000_000
@@ -101,7 +102,7 @@ def _weigh(
     bounds: Bounds,
     keys: Keys,
     damped: Floats,
-    idf: Floats,
+    term_weights: Floats,
     field_lengths: Floats,
     known_bounds: Bounds,
     terms: Ints,
@@ -115,7 +116,7 @@ def _weigh(
             scales[field] = 1e-20
         for entry in range(bounds[row], bounds[row + 1]):
             if terms[entry] >= 0:
-                weights[entry] = damped[entry] * idf[terms[entry]]
+                weights[entry] = damped[entry] * term_weights[terms[entry]]
                 scales[keys[entry] & FIELD_MASK] += weights[entry] * weights[entry]
         for field in range(len(scales)):
             scales[field] = field_lengths[field] / np.sqrt(scales[field])
