@@ -100,6 +100,8 @@ def _preload(service: Service, lane: Lane) -> None:
             _warm_up(service)
     service.database.close()
     gc.freeze()
+    # A task makes thousands of tuples and hardly any cycle.
+    gc.set_threshold(50_000)
 
 
 def _warm_up(service: Service) -> None:

@@ -24,6 +24,8 @@ from workers.sandbox import isolated
 Content = Document | Failure | Member
 
 _TASKS_PER_COMMIT = 2
+# Some room is left, or the last documents would spill into a tiny third task.
+_FULL_CHARACTERS = 0.95 * GROUP_CHARACTERS
 
 
 def read(
@@ -76,7 +78,7 @@ class _Step:
             self._size += len(content.text) if isinstance(content, Document) else 0
 
     def is_full(self) -> bool:
-        filled = max(len(self._entries) / GROUP_ITEMS, self._size / GROUP_CHARACTERS)
+        filled = max(len(self._entries) / GROUP_ITEMS, self._size / _FULL_CHARACTERS)
         return filled >= _TASKS_PER_COMMIT
 
     def commit(self, *, final: bool) -> None:

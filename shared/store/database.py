@@ -117,6 +117,7 @@ def _parsed(url: str) -> URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
     connection.executescript(
+        "PRAGMA page_size = 16384;"
         "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
         "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -8000"
     )

@@ -63,12 +63,12 @@ class ModelFiles:
     def __init__(self, database: Database, root: Path) -> None:
         self._database = database
         self._root = root
+        root.mkdir(exist_ok=True)
         self._opened: dict[int, _Opened] = {}
         self._lock = threading.Lock()
 
     def scratch(self) -> tempfile.TemporaryDirectory[str]:
         """A folder to build a model in."""
-        self._root.mkdir(exist_ok=True)
         return tempfile.TemporaryDirectory(prefix=".new-", dir=self._root)
 
     def keep(
@@ -115,7 +115,6 @@ class ModelFiles:
             stored = models.get(session, project_id, name)
         folder = self._root / stored.name
         if checksums(folder) != stored.checksums:
-            self._root.mkdir(exist_ok=True)
             with file_lock(self._root / ".lock"):
                 if checksums(folder) != stored.checksums:
                     self._fetch(stored, folder)

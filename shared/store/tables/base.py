@@ -1,5 +1,6 @@
 """The declarative base and the column types that tables share."""
 
+import threading
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar
@@ -46,6 +47,17 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class _Codec(threading.local):
+    """Making a zstd context costs as much as using it, and threads cannot share one."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_codec = _Codec()
+
+
 class PackedText(TypeDecorator[str]):
     """A long text, compressed. SQL cannot search it."""
 
@@ -53,10 +65,10 @@ class PackedText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
-        return None if value is None else zstandard.compress(value.encode(), 1)
+        return None if value is None else _codec.compress(value.encode())
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
-        return None if value is None else zstandard.decompress(value).decode()
+        return None if value is None else _codec.decompress(value).decode()
 
 
 class PackedSuggestions(TypeDecorator[Sequence[Suggestion]]):
