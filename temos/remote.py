@@ -1,6 +1,5 @@
 """A running service, reached over HTTP with patience: calls wait out overload and outages."""
 
-import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -51,7 +50,7 @@ class Remote:
         def save(reply: requests.Response) -> None:
             file.seek(0)
             file.truncate()
-            file.writelines(reply.iter_content(shutil.COPY_BUFSIZE))
+            file.writelines(reply.iter_content(2**16))
 
         self._call("GET", f"batches/{batch_id}/results?format=jsonl", save)
 

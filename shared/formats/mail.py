@@ -34,7 +34,7 @@ def read_mail(name: str, data: bytes) -> tuple[Document | None, list[Entry]]:
     """The message, unless it is only an envelope for its attachments, and the attachments."""
     limits.check_count(data.lower().count(b"\ncontent-type:"), limits.PAGES, "parts in a message")
     limits.check_count(data.count(b"\n"), limits.PIECES, "lines in a message")
-    message = email.message_from_bytes(data, policy=_ShortHeaders())
+    message = cast(EmailMessage, email.message_from_bytes(data, policy=_ShortHeaders()))
     body = cast(EmailMessage | None, message.get_body(("plain", "html")))
     text = "" if body is None else _text(body)
     if not text.strip() and (rich := message.get_body(("html",))) is not None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apiflask import FileSchema
+from apiflask import FileSchema, Schema
 from flask import Response
-from marshmallow import Schema, fields
+from marshmallow import fields
 from marshmallow.validate import OneOf
 
 from shared.exports.exporting import FORMATS, as_moment, export
