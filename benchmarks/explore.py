@@ -103,12 +103,17 @@ def translations(folder: Path) -> None:
     features, rows = descriptor_features([items], model.thesaurus), []
     for count in (5, 10, None, 40):
         result, placements = find_clusters(features, count)
-        acts = [pairs[placed.document_id][0].id for placed in placements]
-        shares = agreement(acts, (placed.group for placed in placements))
+        acts = [pairs[placed.document_id][0] for placed in placements]
+        ids, clusters = (
+            np.array([act.id for act in acts]),
+            np.array([it.group for it in placements]),
+        )
+        new = np.array([act.metadata.get("in_eurlex57k") != "train" for act in acts])
+        shares = *agreement(ids, clusters), agreement(ids[new], clusters[new])[0]
         largest = result["clusters"][0]["documents"] / len(placements)
         rows.append([len(result["clusters"]), *(f"{it:.1%}" for it in (*shares, largest))])
-    print(f"{len(placements):,} texts")
-    print_table(["clusters", "in the act's cluster", "pairs together", "largest cluster"], rows)
+    print(f"{len(placements):,} texts, {new.sum():,} of them of acts that were not trained on")
+    print_table(["clusters", "in the act's", "pairs together", "not trained on", "largest"], rows)
 
 
 @main.command()

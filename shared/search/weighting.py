@@ -24,7 +24,8 @@ class Sizes(NamedTuple):
 
 def idf(frequencies: Floats, documents: int) -> Floats:
     held = np.minimum(frequencies, documents)
-    return np.log1p((documents - held + 0.5) / (held + 0.5))
+    rarity: Floats = np.log1p((documents - held + 0.5) / (held + 0.5))
+    return rarity
 
 
 def bm25(
