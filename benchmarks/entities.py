@@ -1,4 +1,4 @@
-"""Entity F1 by exact span on MultiLeg, and the time for 51,000 acts."""
+"""Entity F1 by exact span on MultiLeg, and the time for 50,000 acts."""
 
 import time
 from itertools import islice
@@ -8,7 +8,9 @@ import click
 import temos
 from benchmarks.data import DATA, DEV, TRAIN
 from shared.entities.examples import Example
+from shared.entities.folding import Folder
 from shared.entities.passages import Entity
+from shared.entities.sample import Sample
 from shared.entities.tagger import Tagger
 
 SCORED = {"PER", "ORG", "LOC", "DATE"}
@@ -43,25 +45,41 @@ def scores(tagger: Tagger, examples: list[Example]) -> str:
     )
 
 
+def time_acts(count: int) -> None:
+    """What the command does after reading: sample, train, tag and fold."""
+    documents = (it for it in temos.read(*TRAIN, DEV) if isinstance(it, temos.Document))
+    texts = [document.text for document in islice(documents, count)]
+    started, sample = time.process_time(), Sample()
+    for text in texts:
+        sample.add("en", text)
+    tagger = sample.tagger("en", "", {})
+    trained, folder = time.process_time(), Folder(tagger.names)
+    found = len([folder.add(text, entity) for text in texts for entity in tagger.tag(text)])
+    names = set(map(folder.name, folder.forms))
+    print(f"{len(texts):,} acts, {found:,} mentions of {len(names):,} names")
+    print(f"CPU: training {trained - started:.0f} s, tagging {time.process_time() - trained:.0f} s")
+
+
 @click.command()
 @click.option("--fifth", default=0, help="1 to 4 to tune on.")
-@click.option("--speed", is_flag=True)
-def main(fifth: int, speed: bool) -> None:
+@click.option("--language", "languages", multiple=True, default=["en", "lt"])
+@click.option("--speed", type=int, is_flag=False, flag_value=50_000, help="Time so many acts.")
+def main(fifth: int, languages: tuple[str, ...], speed: int | None) -> None:
     if speed:
-        started, tagger = time.process_time(), Tagger("en")
-        texts = [it.text for it in temos.read(*TRAIN, DEV) if isinstance(it, temos.Document)]
-        tagger.train(islice(texts, 2_000))
-        count = sum(len(tagger.tag(text)) for text in texts)
-        print(f"{len(texts):,} acts, {count:,} entities: {time.process_time() - started:.0f} s CPU")
+        time_acts(speed)
         return
-    for language in ("en", "lt"):
+    for language in languages:
         taught, held_out = split(language, fifth)
-        tagger = Tagger(language)
-        print(language, "rules        ", scores(tagger, held_out))
+        # As in the command, the texts to be tagged are the collection. Their labels stay unseen.
+        texts, tagger = [example.text for example in held_out], Tagger(language)
+        tagger.learn_short_names(texts)
+        print(language, "rules                  ", scores(tagger, held_out))
+        tagger.train(texts)
+        print(language, "CRF, from these texts  ", scores(tagger, held_out))
         tagger.train(example.text for example in taught)
-        print(language, "rules and CRF", scores(tagger, held_out))
-        tagger.train([], taught)
-        print(language, "labelled data", scores(tagger, held_out), flush=True)
+        print(language, "CRF, from other texts  ", scores(tagger, held_out))
+        tagger.train(texts, taught)
+        print(language, "CRF, from labelled data", scores(tagger, held_out), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What the conditional random field sees of each token."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from simplemma import is_known
@@ -9,6 +10,7 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 from shared.entities.names import Names
 
 _REPEATS = re.compile(r"(.)\1+")
+_LONGEST_WORD = 40
 _WINDOW = (-2, -1, 0, 1, 2)
 
 
@@ -26,12 +28,17 @@ class Features:
             for at in range(len(words))
         ]
         if rule_tags:
-            tags = ["O", *rule_tags, "O"]
-            for item, before, tag, after in zip(items, tags, tags[1:], tags[2:], strict=False):
-                item += [f"r{tag}".encode(), f"R{before}{tag}{after}".encode()]
+            tags, brackets = ["O", *rule_tags, "O"], _brackets(words, rule_tags)
             for at, item in enumerate(items):
                 before, own, after = (seen[at + n][2] for n in (1, 2, 3))
+                tag = tags[at + 1].encode()
+                item += [b"r" + tag, f"R{''.join(tags[at : at + 3])}".encode(), next(brackets)]
                 item += [before[0] + own[0], own[0] + after[0], before[0] + own[1] + after[0]]
+                item += [
+                    b"<" + before[0] + tag,
+                    b">" + tag + after[0],
+                    before[1] + own[1] + after[1],
+                ]
         return items
 
     def _is_common(self, word: str) -> bool:
@@ -42,10 +49,12 @@ class Features:
 
     def _describe(self, word: str) -> list[list[bytes]]:
         """A word's features for each place in the window."""
+        word = word[:_LONGEST_WORD]
         stem = self._names.stem(word) if word else ""
         shape = _REPEATS.sub(r"\1", "".join(map(_letter_kind, word)))
         common = word[:1].isupper() and self.is_common(word)
         listed = self._names.known.get((stem,), ("",))[0] + self._names.heads.get(stem, "").lower()
+        listed += self._names.cues.get(stem, "").title()
         far = [f"w{stem}", f"s{shape}{common:d}"]
         near = [*far, f"g{listed}"]
         own = [
@@ -59,6 +68,17 @@ class Features:
             own += [f"t{word[at : at + 3].lower()}" for at in range(len(word) - 2)]
         places = zip(_WINDOW, (far, near, own, near, far), strict=True)
         return [[f"{offset}{name}".encode() for name in names] for offset, names in places]
+
+
+def _brackets(words: list[str], tags: list[str]) -> Iterator[bytes]:
+    """For each token, what the bracket around it follows and what that opens with."""
+    opened = ""
+    for at, word in enumerate(words):
+        if word == "(" and 0 < at < len(words) - 1:
+            opened = tags[at - 1][2:] + _letter_kind(words[at + 1][0]) + tags[at + 1][2:]
+        yield f"b{opened}{word if word in '()' else ''}".encode()
+        if word == ")":
+            opened = ""
 
 
 def _letter_kind(character: str) -> str:

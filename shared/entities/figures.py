@@ -8,12 +8,13 @@ from babel import Locale, localedata
 from shared.entities.passages import Entity
 
 _YEAR = r"(?:1[6-9]|20)\d\d"
-_NUMBER = r"\d{1,3}(?:[\s,.]\d{3}){0,5}(?:[.,]\d+)?|\d{1,15}(?:[.,]\d+)?"
+_DAYS = r"\d\d?(?:(?:,\s\d\d?){0,5}(?:–|\s(?:and|to|ir)\s)\d\d?)?"
+_NUMBER = r"\d{1,3}(?:[\s,.]\d{3}){0,5}(?:[.,]\d{1,6})?|\d{1,15}(?:[.,]\d{1,6})?"
 _SCALE = r"(?:\s(?:[mb]illion|mln\.?|mlrd\.?|tūkst\.?|milijon\w+))?"
 _CODE = r"(?:EUR|ECU|USD|GBP|CHF|LTL|BGN|PLN|SEK|DKK|CZK|HUF|RON|[€$£])"
 _MONEY = r"(?:[Ee]ur(?:os?|ų|ai|us|as|ą)?|[Ll]it(?:ų|ai|us|as|o)|Lt|dollars|doleri\w+|pounds)"
 _SERIES = r"(?:E[UCSB]|EE[CB]|ECSC|Euratom(?:as)?|CFSP|BUSP|JHA|TVR)"
-_ACT = r"(?:Regulation|Directive|Decision|Recommendation|[Rr]eglament\w+|[Dd]irektyv\w+|[Ss]prendim\w+)"
+_ACT = r"(?:Regulation|Directive|Decision|Recommendation|(?i:reglament|direktyv|sprendim)\w+)"
 _ACT_NUMBER = rf"(?:\({_SERIES}(?:,\s{_SERIES})?\)\s)?(?:N[or]\.?\s)?\d+/\d+(?:/{_SERIES})?"
 _NATIONAL_ACT = (
     r"(?:įstatym\w+|nutarim\w+|įsakym\w+|Law|Act|Decree)\sN[or]\.?\s(?:[IVX]+P?-)?\d+(?:/\d+)?"
@@ -32,9 +33,9 @@ def _pattern(language: str) -> re.Pattern[str]:
     names = Locale(language if localedata.exists(language) else "en").months["format"]["wide"]
     month = f"(?:{'|'.join(map(re.escape, names.values()))})"
     dates = [
-        rf"{_YEAR}\s?m\.(?:\s{month}(?:\s\d\d?\s?d\.|\smėn\.)?)?",
+        rf"(?:{_YEAR}[–-])?{_YEAR}\s?m\.(?:\s{month}(?:\s{_DAYS}\s?d\b\.?|\smėn\.)?)?",
         rf"{month}\s\d\d?\s?d\.",
-        rf"\d\d?(?:st|nd|rd|th|er|\.)?\s{month}(?:\s{_YEAR})?\b",
+        rf"{_DAYS}(?:st|nd|rd|th|er|\.)?\s{month}(?:\s{_YEAR})?\b",
         rf"{month}\s(?:\d\d?,\s)?{_YEAR}\b",
         rf"{_YEAR}[-\s][01]\d[-\s][0-3]\d\b",
         rf"[0-3]?\d[./][01]?\d[./]{_YEAR}\b",

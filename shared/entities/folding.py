@@ -43,7 +43,7 @@ class Folder:
     def _baseness(self, form: str) -> int:
         """2 if its last word is a lemma, 1 if that only ends like one."""
         word, language = form.rpartition(" ")[2].lower(), self._names.language
-        if language in SUPPORTED_LANGUAGES and is_known(word, language):
-            if lemmatize(word, language).lower() == word:
-                return 2
+        known = language in SUPPORTED_LANGUAGES and is_known(word, language)
+        if known and lemmatize(word, language).lower() == word:
+            return 2
         return int(language in _NOMINATIVE and bool(_NOMINATIVE[language].search(word)))

@@ -1,12 +1,13 @@
 """People, organisations and places, by gazetteers and by rules over runs of capitalised words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
+from itertools import accumulate
 
 from babel import Locale, localedata
 
-from shared.entities.passages import Entity, Passage
+from shared.entities.passages import TOKEN, Entity, Passage
 from shared.entities.rule_files import built_in_rules, parse_rules
 from shared.language.analyzer import Analyzer, AnalyzerOptions
 from shared.language.spelling import normalize
@@ -18,36 +19,15 @@ Stems = tuple[str, ...]
 NONE = "NONE"
 """The label of what only looks like a name."""
 
-_LINKS = frozenset(
-    [
-        "of",
-        "for",
-        "the",
-        "de",
-        "del",
-        "della",
-        "di",
-        "da",
-        "la",
-        "le",
-        "lo",
-        "du",
-        "des",
-        "van",
-        "von",
-        "der",
-        "den",
-        "und",
-        "y",
-        "-",
-        "‑",
-        "&",
-        "’",
-        "'",
-    ]
-)
+_PARTICLES = frozenset(
+    ["de", "del", "della", "di", "da", "dos", "la", "le", "lo", "du", "des", "van", "von", "der",
+     "den", "y", "-", "‑", "’", "'"]
+)  # fmt: skip
+_LINKS = _PARTICLES | {"of", "for", "the", "&", "d", "l", "und", "für", "pour", "et", "am"}
 _LONGEST_NAME = 16
+_LONGEST_WORD = 60
 _HEAD_WITHIN = 5
+_LEGAL_FORM = re.compile(r",?(?:S\.[AL]\.|S\.p\.A\.|[BN]\.V\.|e\.V\.)|,(?:SA|SL|Inc|Ltd)(?![a-z])")
 # In these languages only a name's first word has a capital: Valstybinė mokesčių inspekcija.
 _SMALL_HEADS = frozenset({"lt", "lv", "bg", "fr", "pl", "cs", "sk"})
 
@@ -56,89 +36,154 @@ class Names:
     def __init__(self, language: str, own_rules: str = "") -> None:
         self.language = language
         form = WordForm.ENDINGS if WordForm.ENDINGS in available_forms(language) else WordForm.WORD
-        terms = Analyzer(language, AnalyzerOptions(form)).terms
-        self.stem = lru_cache(maxsize=200_000)(lambda word: terms([normalize(word)])[0])
+        self._terms = Analyzer(language, AnalyzerOptions(form)).terms
+        self.stem = lru_cache(maxsize=200_000)(self._stem)
         self.stop_words = general_stop_words(language)
         self._head_within = _HEAD_WITHIN if language in _SMALL_HEADS else 0
         self.known: dict[Stems, tuple[str, str]] = {}
         """The gazetteer: each name's label and spelling."""
         self.heads: dict[str, str] = {}
-        self._cues: dict[str, str] = {}
-        for label, entry in [
-            *_places(language),
-            *built_in_rules(language),
-            *parse_rules(own_rules),
-        ]:
+        self.cues: dict[str, str] = {}
+        own = parse_rules(own_rules)
+        for label, entry in [*_places(language), *built_in_rules(language), *own]:
             if entry.startswith("*"):
-                self.heads[self.stem(entry.strip("* "))] = label
+                self.heads[self.stem(entry.strip("* ."))] = label
             elif entry.endswith("*"):
-                self._cues[self.stem(entry.strip("* ."))] = label
+                self.cues[self.stem(entry.strip("* ."))] = label
             else:
                 self.known[self.stems(entry)] = label, entry
+        self.own = {self.stems(entry) for _, entry in own if "*" not in entry}
+        """The names that the user listed, which nothing overrules."""
+        self._own_starts = {stems[0] for stems in self.own}
+        self.short: dict[str, str] = {}
+        """The labels of abbreviations and surnames that the collection itself explains."""
 
     def stems(self, name: str) -> Stems:
-        return tuple(map(self.stem, re.findall(r"\w+|[^\w\s]", name)))
+        return tuple(map(self.stem, TOKEN.findall(name)))
 
     def find(self, passage: Passage) -> list[Entity]:
         words, found, at = passage.words, [], 0
         stems = list(map(self.stem, words))
         while at < len(words):
-            span = self._name_at(words, stems, at) if words[at][0].isupper() else None
+            span = None
+            if stems[at] in self._own_starts and not words[at].islower():
+                span = self._listed(stems, at, self.own)
+            if not span and words[at][0].isupper() and not _is_heading_number(passage, at):
+                span = self._name_at(words, stems, at)
             if not span:
                 at += 1
                 continue
             end, label = span
-            has_article = label != "PER" and at > 0 and stems[at - 1] == "the"
-            found.append(Entity(passage.starts[at - has_article], passage.ends[end - 1], label))
+            start = at - self._has_article(stems, at, end, label)
+            found.append(Entity(passage.starts[start], passage.ends[end - 1], label))
             at = end
-            if label == "ORG" and (short := _abbreviation(words, end)):
+            if label == "ORG" and (short := abbreviation(words, end)):
                 found.append(Entity(passage.starts[short], passage.ends[short], label))
                 at = short + 1
         return found
 
+    def _stem(self, word: str) -> str:
+        return self._terms([normalize(word[:_LONGEST_WORD])])[0]
+
+    def _has_article(self, stems: list[str], at: int, end: int, label: str) -> bool:
+        """In `the EU legislature` it belongs to the noun that follows."""
+        if label not in {"ORG", "LOC"} or not at or stems[at - 1] != "the":
+            return False
+        following = stems[end] if label == "LOC" and end < len(stems) else ""
+        return not following.isalpha() or following in self.stop_words
+
+    def _listed(self, stems: list[str], at: int, names: Container[Stems]) -> tuple[int, str] | None:
+        for end in range(min(at + _LONGEST_NAME, len(stems)), at, -1):
+            if (name := tuple(stems[at:end])) in names:
+                return end, self.known[name][0]
+        return None
+
     def _name_at(self, words: list[str], stems: list[str], at: int) -> tuple[int, str] | None:
         """The end and label of the name that starts at a capital, if one does."""
         if after_initials := _after_initials(words, at):
-            return self._run_end(words, after_initials, links=False), "PER"
-        if stems[at] in self.stop_words and not words[at].isupper():
+            return self._person_end(words, stems, after_initials), "PER"
+        if stems[at] in self.stop_words and (stems[at],) not in self.known:
             return None
-        if self.known.get((stems[at],), ("",))[0] == NONE:
-            return at + 1, NONE
-        end = self._run_end(words, at)
+        listed = self._listed(stems, at, self.known)
+        if listed and listed[1] == NONE:
+            return listed
         following = at + 1 + (words[at + 1 : at + 2] == ["."])
-        if stems[at] in self._cues and "".join(words[following : following + 1])[:1].isupper():
-            start = _after_initials(words, following) or following
-            return self._run_end(words, start, links=False), self._cues[stems[at]]
-        ends = range(min(at + _LONGEST_NAME, len(words)), at, -1)
-        listed = next((stop for stop in ends if tuple(stems[at:stop]) in self.known), 0)
+        end = self._run_end(words, stems, at)
+        if label := self.cues.get(stems[at]):
+            if label != "PER" and end > at + 1:
+                return end, label
+            if "".join(words[following : following + 1])[:1].isupper() and label == "PER":
+                start = _after_initials(words, following) or following
+                return self._person_end(words, stems, start), label
+            if name := _quoted(words, at + 1):
+                return name, label
+        if headed := self._headed(words, stems, at, end, listed[0] if listed else 0):
+            return headed
+        label = self.short.get(words[at]) if end == at + 1 else None
+        return listed or ((end, label) if label else None)
+
+    def _headed(
+        self, words: list[str], stems: list[str], at: int, end: int, listed: int
+    ) -> tuple[int, str] | None:
+        """A name that its head tells: its last word, or the one before `of`."""
+        if legal_form := _LEGAL_FORM.match("".join(words[end : end + 7])):
+            lengths = accumulate(map(len, words[end : end + 7]))
+            for last, length in enumerate(lengths, end):
+                if length == legal_form.end():
+                    return last + 1, "ORG"
         for head in range(end, min(end + self._head_within, len(words))):
-            if not words[head].islower() or stems[head] in self.stop_words:
+            if not words[head].islower() or (
+                stems[head] in self.stop_words and words[head] != "ir"
+            ):
                 break
-            if stems[head] in self.heads and head >= listed:
+            if stems[head] in self.heads and head >= listed and words[head - 1] != "ir":
                 return head + 1, self.heads[stems[head]]
         if listed < end and end - at > 1:
-            # The head of a name is its last word, or the one before "of".
-            last = next((n - 1 for n in range(at, end) if stems[n] in {"of", "for"}), end - 1)
-            if label := self.heads.get(stems[last]) or self.heads.get(stems[end - 1]):
+            last = next(
+                (n - 1 for n in range(at, end) if stems[n] in {"of", "for", "the"}), end - 1
+            )
+            if label := self.heads.get(stems[last]):
                 return end, label
-        return (listed, self.known[tuple(stems[at:listed])][0]) if listed else None
+        return None
 
-    def _run_end(self, words: list[str], at: int, *, links: bool = True) -> int:
+    def _run_end(self, words: list[str], stems: list[str], at: int) -> int:
         end = at + 1
         for following in range(end, min(at + _LONGEST_NAME, len(words))):
             word = words[following]
-            if word[0].isupper() and word.lower() not in {"no", "nr"}:
+            if word[0].isupper() and word not in {"No", "Nr"}:
+                if words[following - 1] == "and" and self._listed(stems, following, self.known):
+                    break
                 end = following + 1
-            elif (
-                word not in _LINKS
-                or following - end > 1
-                or (not links and word in {"of", "for", "the"})
+            elif following - end > 1 or not (
+                (word in _LINKS and (word != "the" or words[following - 1] in {"of", "for"}))
+                or (word == "and" and not {"of", "for"}.isdisjoint(words[at:following]))
             ):
                 break
         return end
 
+    def _person_end(self, words: list[str], stems: list[str], at: int) -> int:
+        end = at + 1
+        for following in range(end, min(at + _LONGEST_NAME, len(words))):
+            if words[following][0].isupper() and (stems[following],) not in self.known:
+                end = following + 1
+            elif words[following] not in _PARTICLES or following - end > 1:
+                break
+        return end
 
-def _abbreviation(words: list[str], at: int) -> int | None:
+
+def _is_heading_number(passage: Passage, at: int) -> bool:
+    return passage.starts[at] == 0 and passage.words[at] in {"I", "V", "X"}
+
+
+def _quoted(words: list[str], at: int) -> int | None:
+    """The end of the quotation marks in `UAB „Tomo baldai“`."""
+    if words[at : at + 1] in (["„"], ['"']):
+        ends = range(at + 2, min(at + _LONGEST_NAME, len(words)))
+        return next((end + 1 for end in ends if words[end] in '“”"'), None)
+    return None
+
+
+def abbreviation(words: list[str], at: int) -> int | None:
     """Where one stands in brackets after a name: `(ECB)`, `(‘the ECB’)`, `(toliau – ECB)`."""
     if words[at : at + 1] == ["("] and ")" in words[at : at + 7]:
         inside = range(at + 1, words.index(")", at))
@@ -152,12 +197,14 @@ def _after_initials(words: list[str], at: int) -> int | None:
     """Where the surname starts in `J. K. Name`."""
     end = at
     while (
-        end + 2 < len(words)
+        end + 2 < min(len(words), at + _LONGEST_NAME)
         and len(words[end]) == 1
         and words[end].isupper()
         and words[end + 1] == "."
     ):
         end += 3 if words[end + 2] in "-‑" else 2
+    while at < end < min(len(words), at + _LONGEST_NAME) and words[end] in _PARTICLES:
+        end += 1
     surname = words[end] if at < end < len(words) else ""
     return end if len(surname) > 1 and surname[0].isupper() else None
 

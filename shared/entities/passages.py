@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 LABEL = re.compile(r"[^\W\d][\w-]{0,29}")
 
-_TOKEN = re.compile(r"\w+|[^\w\s]")
+TOKEN = re.compile(r"\w[\w\u0300-\u036f]*|[^\w\s]")
 _CONTEXT = 3
 _LONGEST_GAP = 7
+_LONGEST_PASSAGE = 2_000
 
 
 class Entity(NamedTuple):
@@ -27,13 +28,21 @@ class Passage(NamedTuple):
     starts: list[int]
     ends: list[int]
 
+    def places(self, entity: Entity) -> range:
+        return range(bisect_left(self.starts, entity.start), bisect_left(self.starts, entity.end))
+
+    def within(self, entities: list[Entity]) -> list[Entity]:
+        """Those of some sorted entities that start here."""
+        first, end = (bisect_left(entities, (at,)) for at in (self.starts[0], self.ends[-1]))
+        return entities[first:end]
+
     def tags(self, entities: list[Entity]) -> list[str]:
         """`B-` on an entity's first token, `I-` on its others, and `O` outside."""
         tags = ["O"] * len(self.words)
-        for start, end, label in entities:
-            inside = range(bisect_left(self.starts, start), bisect_left(self.starts, end))
+        for entity in entities:
+            inside = self.places(entity)
             for at in inside:
-                tags[at] = f"{'B' if at == inside.start else 'I'}-{label}"
+                tags[at] = f"{'B' if at == inside.start else 'I'}-{entity.label}"
         return tags
 
     def entities(self, tags: list[str]) -> list[Entity]:
@@ -48,20 +57,21 @@ class Passage(NamedTuple):
 
 def passages(line: str) -> Iterator[Passage]:
     """Capitals and digits with the words around them. Long runs of small letters are skipped."""
-    tokens = list(_TOKEN.finditer(line))
+    tokens = list(TOKEN.finditer(line))
     words = [token[0] for token in tokens]
     marked = [at for at, word in enumerate(words) if word[0].isalnum() and not word.islower()]
-    first = 0
+    first = end = 0
     for place, at in enumerate(marked):
-        if place + 1 == len(marked) or marked[place + 1] - at > _LONGEST_GAP + _CONTEXT:
-            span = slice(max(marked[first] - _CONTEXT, 0), at + _LONGEST_GAP + 1)
+        following = marked[place + 1] if place + 1 < len(marked) else len(words) + _LONGEST_PASSAGE
+        if following - at > _LONGEST_GAP + _CONTEXT or at - marked[first] > _LONGEST_PASSAGE:
+            span = slice(max(marked[first] - _CONTEXT, end), min(at + _LONGEST_GAP + 1, following))
             part = tokens[span]
             yield Passage(words[span], [it.start() for it in part], [it.end() for it in part])
-            first = place + 1
+            first, end = place + 1, span.stop
 
 
 def added(kept: list[Entity], others: list[Entity]) -> list[Entity]:
-    """`kept`, and those of `others` that overlap none of them, in order. Neither overlaps itself."""
+    """`kept`, and those of `others` that overlap none of them, in order. Neither nests."""
     ends = [entity.end for entity in kept]
 
     def is_free(entity: Entity) -> bool:

@@ -13,12 +13,11 @@ import pycrfsuite
 from shared.entities.examples import Example
 from shared.entities.features import Features
 from shared.entities.figures import figures
-from shared.entities.names import NONE, Names
+from shared.entities.names import NONE, Names, abbreviation
 from shared.entities.passages import Entity, Passage, added, passages
 
 Lesson = tuple[list[list[bytes]], list[str]]
 
-LABELS = ("PER", "ORG", "LOC", "DATE", "SUM", "ACT")
 MOST_TAUGHT_TOKENS = 100_000
 ENOUGH_LABELLED = 500
 """With this many labelled entities, the field overrules the rules."""
@@ -49,11 +48,13 @@ class Tagger:
         ]
 
     def train(self, texts: Iterable[str], examples: Sequence[Example] = ()) -> None:
+        lines = list(dict.fromkeys(line for text in texts for line in _LINE.findall(text)))
+        self.learn_short_names([*lines, *(example.text for example in examples)])
         labels = [entity.label for example in examples for entity in example.entities]
         self._overruled = {*labels, NONE} if len(labels) >= ENOUGH_LABELLED else set()
         lessons = list(self._labelled(examples))
         if not self._overruled:
-            lessons += self._taught_by_rules(texts)
+            lessons += self._taught_by_rules(lines)
         if not lessons:
             return
         trainer = pycrfsuite.Trainer(params=_TRAINING, verbose=False)
@@ -67,14 +68,26 @@ class Tagger:
         self._field.open_inmemory(self._weights)
         self._in_line.cache_clear()
 
+    def learn_short_names(self, texts: Iterable[str]) -> None:
+        """Let the rules know `ECB` from `Central Bank (ECB)`, and `Ortega` from `Mr Ortega`."""
+        short, self.names.short = {}, {}
+        for line in (line for text in texts for line in _LINE.findall(text)):
+            for passage, ruled in self._ruled(line):
+                for entity in ruled:
+                    last = passage.places(entity).stop - 1
+                    if entity.label == "ORG" and (at := abbreviation(passage.words, last + 1)):
+                        short[passage.words[at]] = "ORG"
+                    elif entity.label == "PER" and not self._features.is_common(
+                        passage.words[last]
+                    ):
+                        short[passage.words[last]] = "PER"
+        self.names.short = short
+        self._in_line.cache_clear()
+
     def _ruled(self, line: str) -> Iterator[tuple[Passage, list[Entity]]]:
         fixed = figures(line, self.language)
-        starts = [entity.start for entity in fixed]
         for passage in passages(line):
-            own = fixed[
-                bisect_left(starts, passage.starts[0]) : bisect_left(starts, passage.ends[-1])
-            ]
-            yield passage, added(own, self.names.find(passage))
+            yield passage, added(passage.within(fixed), self.names.find(passage))
 
     def _tag_line(self, line: str) -> list[Entity]:
         found = []
@@ -82,7 +95,12 @@ class Tagger:
             learned = []
             if self._field and (self._overruled or self._unexplained(passage, ruled)):
                 learned = self._learned(passage, ruled)
-            standing = [it for it in ruled if it.label not in self._overruled]
+            standing = [
+                it
+                for it in ruled
+                if it.label not in self._overruled
+                or self.names.stems(line[it.start : it.end]) in self.names.own
+            ]
             found += added(standing, learned)
         return [entity for entity in found if entity.label != NONE]
 
@@ -94,11 +112,15 @@ class Tagger:
 
     def _is_sure(self, passage: Passage, tags: list[str], entity: Entity) -> bool:
         """What the rules did not teach must be likely, and not a scrap of a longer foreign name."""
-        first, end = (bisect_left(passage.starts, place) for place in entity[:2])
-        around = passage.words[max(first - 1, 0) : first] + passage.words[end : end + 1]
-        return not any(
-            word[0].isalpha() and not self._features.is_common(word) for word in around
-        ) and all(self._field.marginal(tags[at], at) > _SURE for at in range(first, end))
+        places, words = passage.places(entity), passage.words
+        before, after = words[: places.start][-1:], words[places.stop : places.stop + 1]
+        # A capital that only opens a sentence says nothing.
+        opens = not before or before == ["."] or before[0].isdigit()
+        if not words[places.start][0].isalnum() or (opens and len(places) == 1):
+            return False
+        if any(word[0].isalpha() and not self._features.is_common(word) for word in before + after):
+            return False
+        return all(self._field.marginal(tags[at], at) > _SURE for at in places)
 
     def _seen(self, passage: Passage, ruled: list[Entity]) -> list[list[bytes]]:
         """A field that the rules teach does not see their answers, or it would only copy them."""
@@ -116,37 +138,37 @@ class Tagger:
         for text, entities in examples:
             for line in _LINE.finditer(text):
                 shift = line.start()
-                own = [Entity(start - shift, end - shift, label) for start, end, label in entities]
+                first, last = (bisect_left(entities, (at,)) for at in line.span())
+                own = [Entity(a - shift, b - shift, label) for a, b, label in entities[first:last]]
                 for passage, ruled in self._ruled(line[0]):
-                    yield self._seen(passage, ruled), passage.tags(own)
+                    yield self._seen(passage, ruled), passage.tags(passage.within(own))
 
-    def _taught_by_rules(self, texts: Iterable[str]) -> Iterator[Lesson]:
+    def _taught_by_rules(self, lines: Iterable[str]) -> Iterator[Lesson]:
         """Only passages that the rules explain whole, so that no name is taught as none.
 
         Names are also taught in their short form, which the rules cannot find.
         """
-        lines, tokens = set(), 0
-        for line in (line for text in texts for line in _LINE.findall(text)):
+        tokens = 0
+        for passage, ruled in (pair for line in lines for pair in self._ruled(line)):
             if tokens > MOST_TAUGHT_TOKENS:
                 return
-            for passage, ruled in () if line in lines else self._ruled(line):
-                if not self._unexplained(passage, ruled):
-                    tokens += len(passage.words)
-                    yield self._seen(passage, ruled), passage.tags(ruled)
-                    if (short := self._shortened(passage, ruled)) != passage:
-                        yield self._seen(short, ruled), short.tags(ruled)
-            lines.add(line)
+            if not self._unexplained(passage, ruled):
+                tokens += len(passage.words)
+                yield self._seen(passage, ruled), passage.tags(ruled)
+                if (short := _shortened(passage, ruled)) != passage:
+                    yield self._seen(short, ruled), short.tags(ruled)
 
-    def _shortened(self, passage: Passage, entities: list[Entity]) -> Passage:
-        """With people by surname alone, and companies without their legal form."""
-        dropped: list[int] = []
-        for start, end, label in entities:
-            *before, last = range(
-                bisect_left(passage.starts, start), bisect_left(passage.starts, end)
-            )
-            if label == "PER":
-                dropped += before
-            elif label == "ORG" and before and len(passage.words[last]) <= _LEGAL_FORM_LETTERS:
-                dropped.append(last)
-        kept = [token for at, token in enumerate(zip(*passage, strict=True)) if at not in dropped]
-        return Passage(*map(list, zip(*kept, strict=True)))
+
+def _shortened(passage: Passage, entities: list[Entity]) -> Passage:
+    """With people by surname alone, and companies without their legal form."""
+    dropped: set[int] = set()
+    for entity in entities:
+        places = passage.places(entity)
+        if entity.label == "PER":
+            dropped.update(places[:-1])
+        elif entity.label == "ORG" and len(places) > 1:
+            form = passage.words[places[-1]]
+            if 1 < len(form) <= _LEGAL_FORM_LETTERS and passage.words[places[0]].lower() != "the":
+                dropped.add(places[-1])
+    kept = [token for at, token in enumerate(zip(*passage, strict=True)) if at not in dropped]
+    return Passage(*map(list, zip(*kept, strict=True)))

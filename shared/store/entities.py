@@ -46,7 +46,7 @@ def add_examples(session: Session, project_id: int, added: Examples) -> None:
     )
     for language, own in added.items():
         rows = [
-            {"project_id": project_id, "language": language, "entities": entities}
+            {"project_id": project_id, "language": language, "entities": [*map(list, entities)]}
             | {"digest": sha256(text.encode()).hexdigest(), "text": text, "characters": len(text)}
             for text, entities in dict(own).items()
         ]
