@@ -1,6 +1,5 @@
 """Runs work in a child process, so that a hang, a crash or greed for memory ends there."""
 
-import errno
 import logging
 import os
 import resource
@@ -14,6 +13,7 @@ from typing import Any, NoReturn, TypeVar
 import psutil
 
 from shared.errors import DocumentError, Reason, UnavailableError
+from shared.formats.faults import is_disk_full
 from workers.shutdown import die_with_parent
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ def _run_child(produce: Callable[[], Iterable[object]], sender: Connection) -> N
     except MemoryError:
         sender.send((Reason.TOO_LARGE, f"it needs more than {MEMORY_BYTES // 2**30} GiB of memory"))
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}:
+        if is_disk_full(error):
             sender.send(("outage", "the disk is full"))
         else:
             logger.exception("a document could not be handled")

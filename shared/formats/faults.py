@@ -1,5 +1,6 @@
 """What a parser raises on a bad file, turned into a reason that the user can act on."""
 
+import errno
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,11 @@ from shared.formats.decoding import storable
 
 def failure(name: str, error: DocumentError) -> Failure:
     return Failure(name, error.reason, storable(located(str(error), name)))
+
+
+def is_disk_full(error: Exception) -> bool:
+    """That is the machine's fault, so the document is tried again and does not fail."""
+    return isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}
 
 
 @contextmanager
@@ -27,6 +33,8 @@ def as_damage() -> Iterator[None]:
     except (PermissionError, FileNotFoundError) as error:
         raise DocumentError(Reason.DAMAGED, f"cannot be opened: {error.strerror}") from error
     except Exception as error:
+        if is_disk_full(error):
+            raise
         detail = "no zip directory" if "not a zip" in str(error) else str(error)[:200]
         known = isinstance(error, zipfile.BadZipFile | OSError | SyntaxError)
         detail = detail if known else f"{type(error).__name__}: {detail}"

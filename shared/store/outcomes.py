@@ -12,7 +12,7 @@ from sqlalchemy import bindparam, delete, insert, update
 from sqlalchemy.orm import Session
 
 from shared.batching import grouped
-from shared.documents import Document, Failure, Indexed
+from shared.documents import Document, Failure, Indexed, Suggestion
 from shared.store import batches, blobs, changes, leases, queue
 from shared.store.database import upsert
 from shared.store.queue import Lane, Stage
@@ -60,6 +60,12 @@ def store_results(
             batch.done -= reason is None
     _insert_results(session, batch, model, outcomes, tally=task.stage != Stage.REINDEX)
     batches.finish_if_done(session, batch)
+
+
+def certainty(suggestions: Sequence[Suggestion]) -> float:
+    assigned = [it.score for it in suggestions if it.assigned]
+    expected = sum([it.score for it in suggestions])
+    return 2 * sum(assigned) / (len(assigned) + expected) if assigned else 0.0
 
 
 def _advance_uploads(session: Session, entries: Sequence[Entry]) -> None:
@@ -153,15 +159,13 @@ def _result_columns(outcome: Indexed | Failure) -> dict[str, Any]:
         found = {"title": "", "route": None, "suggestions": (), "certainty": None, "weakest": None}
         error = {"reason": outcome.reason.value, "message": outcome.message}
         return {"language": outcome.language, **found, **error}
-    scores = [score for _, score, _ in outcome.suggestions]
-    assigned = [score for _, score, is_assigned in outcome.suggestions if is_assigned]
     return {
         "language": outcome.language,
         "title": outcome.title,
         "route": outcome.route,
         "suggestions": outcome.suggestions,
-        "certainty": 2 * sum(assigned) / (len(assigned) + sum(scores)) if assigned else 0.0,
-        "weakest": min(assigned, default=0.0),
+        "certainty": certainty(outcome.suggestions),
+        "weakest": min([it.score for it in outcome.suggestions if it.assigned], default=0.0),
         "reason": None,
         "message": None,
     }
