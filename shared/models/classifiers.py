@@ -109,11 +109,12 @@ class Solver:
         self._duals[costs[self._examples.columns] == 0] = 0
         tasks = self._examples.bounds[:-1] // EXAMPLES_PER_TASK
         cuts = [0, *(np.flatnonzero(np.diff(tasks)) + 1), len(self._examples)]
-        parts = list(pool.map(lambda cut: self._fit(*cut, costs, passes), pairwise(cuts)))
+        parts = list(pool.map(lambda cut: self._fit(cut, costs, passes), pairwise(cuts)))
         weights, biases = zip(*parts, strict=True)
         return Classifiers.of(Rows.stack(weights), np.concatenate(biases))
 
-    def _fit(self, first: int, last: int, costs: Floats, passes: int) -> tuple[Rows, Floats]:
+    def _fit(self, cut: tuple[int, int], costs: Floats, passes: int) -> tuple[Rows, Floats]:
+        first, last = cut
         vectors, examples = self._vectors, self._examples
         bounds = examples.bounds[first : last + 1]
         entries = bounds_of(vectors.lengths[examples.columns[bounds[0] : bounds[-1]]])

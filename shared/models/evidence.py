@@ -50,7 +50,7 @@ class Candidates(NamedTuple):
     """Per document, to its nearest neighbour."""
 
     def take(self, rows: Array) -> "Candidates":
-        return Candidates(*(part[rows] for part in self))
+        return self._make(part[rows] for part in self)
 
 
 @dataclass(frozen=True)
@@ -114,9 +114,9 @@ class Evidence:
         """The corpus or the label may be right. The more the corpus knows, the less the label."""
         uses, size = self.usage.counts[descriptors], len(self.shortlister.truth)
         trust = size / (size + 10)
-        learned = learned * uses / (uses + 1) * trust
+        earned = learned * uses / (uses + 1) * trust
         named = sigmoid(label_logits) * (1 - trust * 0.5 * uses / (uses + 10))
-        chances: Floats = (learned + named - learned * named) * (descriptors >= 0)
+        chances: Floats = (earned + named - earned * named) * (descriptors >= 0)
         return chances
 
     def _of_neighbours(self, near: Ranking, years: Ints, descriptors: Ints) -> Features:

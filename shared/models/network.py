@@ -74,15 +74,16 @@ class Network:
         return gradients[::-1]
 
     @classmethod
-    def fit(cls, features: Floats, prior: Floats, truth: Array, weights: Floats) -> Self:
+    def fit(
+        cls, features: Floats, prior: Floats, truth: Array, weights: Floats, decay: float = DECAY
+    ) -> Self:
         """Minimise the weighted log loss with AdamW. Arrays start documents x candidates."""
         random = np.random.default_rng(0)
         # Most candidates are plainly wrong, and a few of those can stand for the rest.
         chances = np.maximum(np.clip(10 * sigmoid(prior), LEAST_DRAWN, 1), truth)
         kept = (random.random(prior.shape) < chances) & (weights > 0)
-        features, prior, truth, weights = (
-            a[kept] for a in (features, prior, truth, weights / chances)
-        )
+        features, prior, truth = features[kept], prior[kept], truth[kept]
+        weights = (weights / chances)[kept].astype(np.float32)
         network = cls(_scaling(features), _first_layers(features.shape[-1], random))
         inputs = network._scaled(features)
         means = [np.zeros_like(layer) for layer in network.layers]
@@ -101,7 +102,7 @@ class Network:
             ):
                 mean += 0.1 * (gradient - mean)
                 square += 0.01 * (gradient**2 + 1e-12 - square)
-                layer -= rate * (unbiased * mean / (np.sqrt(square) + 1e-6) + DECAY * layer)
+                layer -= rate * (unbiased * mean / (np.sqrt(square) + 1e-6) + decay * layer)
         return network
 
 

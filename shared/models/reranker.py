@@ -7,11 +7,13 @@ import numpy as np
 
 from shared.models.evidence import Candidates
 from shared.models.method import Corpus
-from shared.models.network import Network, sigmoid
-from shared.models.sparse import Array, Arrays, Floats, Ints, Ranking
+from shared.models.network import DECAY, Network, sigmoid
+from shared.models.sparse import Array, Arrays, Ints, Ranking
 
 RECENT_SHARE = 0.02
 """The past ends before the year in which this last part of the corpus begins."""
+FUTURE_DECAY = 0.8
+"""Of the weights: the finer points of today's habits do not last."""
 FEWEST_FOR_PAST = 1500
 """With fewer held-out documents, one network does better than two."""
 
@@ -46,19 +48,20 @@ def fit_reranker(corpus: Corpus, tried: Candidates, years: Ints) -> tuple[Rerank
     """From the candidates of the documents of all folds; also ranks those of the tested ones."""
     numbers = np.concatenate([np.arange(0), *corpus.split.folds])
 
-    def fit(chosen: Array, emphasis: Floats) -> Network:
+    def fit(chosen: Array, emphasis: Array, decay: float) -> Network:
         rows = np.flatnonzero(chosen)
         descriptors, prior, features, _ = tried.take(rows)
         truth = corpus.truth.take(numbers[rows]).at(descriptors)
         unsure = corpus.unsure.take(numbers[rows]).at(descriptors)
         weights = (descriptors >= 0) * (1 - unsure) * emphasis[rows, None]
-        return Network.fit(features, prior, truth, weights)
+        return Network.fit(features, prior, truth, weights, decay)
 
     tested, older = np.isin(numbers, corpus.split.tested), ~np.isin(numbers, corpus.split.newest)
-    future = past = fit(~tested, 1.5 - np.minimum(tried.similarity, 1))
     present = years[[-1 - int(RECENT_SHARE * len(years))]]
+    novelty = 1.5 - np.minimum(tried.similarity, 1)
+    future = past = fit(~tested, novelty, FUTURE_DECAY if present[0] else DECAY)
     if present[0] and older.sum() >= FEWEST_FOR_PAST:
-        past = fit(older, np.ones_like(tried.similarity))
+        past = fit(older, np.ones_like(novelty), DECAY)
     reranker = Reranker(future, past, present)
     return reranker, reranker.rank(
         tried.take(np.flatnonzero(tested)), np.zeros(tested.sum(), np.int32)

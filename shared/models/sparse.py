@@ -17,6 +17,7 @@ Arrays = Mapping[str, Array]
 Bounds = NDArray[np.int64]
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
+Whole = int | np.integer[Any]
 
 
 class Ranking(NamedTuple):
@@ -77,8 +78,9 @@ class Rows:
 
     @classmethod
     def load(cls, arrays: Arrays, name: str) -> Self:
-        parts = (arrays[f"{name}_{part}"] for part in ("bounds", "columns", "values"))
-        return cls(*parts, width=int(arrays[f"{name}_width"][0]))  # type: ignore[misc]
+        parts = "bounds", "columns", "values", "width"
+        bounds, columns, values, width = (arrays[f"{name}_{part}"] for part in parts)
+        return cls(bounds, columns, values, int(width[0]))
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {
@@ -100,7 +102,7 @@ class Rows:
         """The row of each entry."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
-    def row(self, number: int) -> tuple[Array, Array]:
+    def row(self, number: Whole) -> tuple[Array, Array]:
         start, end = self.bounds[number : number + 2]
         return self.columns[start:end], self.values[start:end]
 
@@ -197,9 +199,9 @@ def _transpose(
 
 
 @kernel
-def select(keys: Bounds, count: int, limit: int) -> None:
+def select(keys: Bounds, count: Whole, limit: Whole) -> None:
     """Move the `limit` largest of the first `count` keys, all different, to the front."""
-    low, high = 0, count
+    low, high = 0, int(count)
     while low < limit < high:
         middle = (low + high) >> 1
         pivot = keys[middle]
@@ -220,7 +222,7 @@ def select(keys: Bounds, count: int, limit: int) -> None:
 
 
 @kernel
-def sort_key(value: float, number: int) -> int:
+def sort_key(value: float, number: Whole) -> Whole:
     """An integer that orders by a positive value, then by a number kept in its low half."""
     return (int(np.float32(value).view(np.int32)) << 32) | number
 

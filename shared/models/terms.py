@@ -42,7 +42,8 @@ def field_keys(hashes: Keys, field: np.uint64) -> Keys:
 
 
 def title_keys(keys: Keys) -> Keys:
-    return keys + _TO_TITLE
+    moved: Keys = keys + _TO_TITLE
+    return moved
 
 
 def word_terms(batch: Batch) -> WordTerms:

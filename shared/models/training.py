@@ -137,7 +137,7 @@ def _train_part(
     language = corpus.reader.language
     save_part(folder, language, arrays)
     ranking = bridges.blended(corpus, ranking)
-    tested = Ranking(*(np.array(part[:, :STORED_SUGGESTIONS]) for part in ranking))
+    tested = Ranking._make(np.array(part[:, :STORED_SUGGESTIONS]) for part in ranking)
     marks = text_marks(corpus.documents)
     counts = np.bincount(corpus.truth.columns, minlength=corpus.truth.width)
     save_part(

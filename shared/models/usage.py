@@ -28,7 +28,7 @@ def years_of(documents: Sequence[Document]) -> Ints:
 
 
 def stated_years(documents: Sequence[Document]) -> Ints:
-    return years_of(documents) * np.array([bool(document.date) for document in documents])
+    return np.where([bool(document.date) for document in documents], years_of(documents), 0)
 
 
 def mentions_of(matches: Matches, width: int) -> Rows:
@@ -83,7 +83,8 @@ class Usage:
 
     def share_at(self, years: Ints, descriptors: Ints) -> Floats:
         ages = np.clip(self.latest - years, 0, len(self.by_age) - 1)
-        return self.by_age[ages[:, None], descriptors]
+        shares: Floats = self.by_age[ages[:, None], descriptors]
+        return shares
 
 
 def _table(rows: Array, columns: Array, height: int, width: int) -> Floats:
