@@ -24,7 +24,6 @@ import temos
 from benchmarks.data import DEV, EUROVOC, TRAIN
 from benchmarks.routes import routes
 from shared.roles import Role
-from shared.search.searching import catch_up
 from shared.service import Service
 from shared.store import accounts, batches, changes, credentials, intake, projects
 from shared.store.paging import PAGE_SIZE
@@ -54,9 +53,13 @@ def main(home: Path | None) -> None:
         os.environ["TEMOS_HOME"] = str(home or scratch)
         service = Service()
         app = create_app(service)
+        app.testing = True  # A page that fails must stop the run, not drop out of the table.
         administrator = signed_in(service, app.test_client(), accounts.FIRST_NAME)
         if administrator.get(API).status_code == 404:
             fill(service, administrator)
+        note("waiting for the search index")
+        while not fetched(administrator, f"{API}/search")["up_to_date"]:
+            time.sleep(2)
         callers = {"administrator": administrator}
         callers["uploader"] = signed_in(service, app.test_client(), "uploader")
         rows = [
@@ -98,10 +101,9 @@ def fill(service: Service, client: FlaskClient) -> None:
         notice = io.BytesIO(f"Notice {number} on the fishing quota for cod".encode())
         intake.accept(service, project, [("notice.txt", notice)], owner_id=owner.id)
     work_off(service)
-    note("copying the documents, and building the search index")
+    note("copying the documents")
     with service.database.write() as session:
         multiply(session, batches.get(session, batch.id))
-    catch_up(service, project)
 
 
 def multiply(session: Session, batch: Batch) -> None:
