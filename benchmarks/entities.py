@@ -55,7 +55,7 @@ def time_acts(count: int) -> None:
     tagger = sample.tagger("en", "", {})
     trained, folder = time.process_time(), Folder(tagger.names)
     found = len([folder.add(text, entity) for text in texts for entity in tagger.tag(text)])
-    names = set(map(folder.name, folder.forms))
+    names = folder.names()
     print(f"{len(texts):,} acts, {found:,} mentions of {len(names):,} names")
     print(f"CPU: training {trained - started:.0f} s, tagging {time.process_time() - trained:.0f} s")
 

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
+from typing import NamedTuple
 
 from simplemma import is_known, lemmatize
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
@@ -9,11 +11,14 @@ from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGU
 from shared.entities.names import Names, Stems
 from shared.entities.passages import Entity
 
-Key = tuple[str, Stems]
-"""A label, and what all forms of the name share."""
-
 _TRIMMED = re.compile(r"^the (?=.)|(?<=.)[’']s$", re.IGNORECASE)
 _NOMINATIVE = {"lt": re.compile(r"(?:as|(?<![am])is|ys|ius|a|ė)$", re.IGNORECASE)}
+
+
+class Name(NamedTuple):
+    label: str
+    name: str
+    forms: Counter[str]
 
 
 class Folder:
@@ -21,21 +26,27 @@ class Folder:
 
     def __init__(self, names: Names) -> None:
         self._names = names
-        self.forms: dict[Key, Counter[str]] = defaultdict(Counter)
-        self._keys: dict[tuple[str, str], Key] = {}
+        self._numbers: dict[tuple[str, Stems], int] = {}
+        self._forms: dict[int, Counter[str]] = defaultdict(Counter)
+        self._stems = lru_cache(maxsize=100_000)(names.stems)
 
-    def add(self, text: str, entity: Entity) -> Key:
+    def add(self, text: str, entity: Entity) -> int:
+        """The place in `names()` that all forms of its name share."""
         form = _TRIMMED.sub("", " ".join(text[entity.start : entity.end].split()))
-        if (key := self._keys.get((entity.label, form))) is None:
-            key = self._keys[entity.label, form] = entity.label, self._names.stems(form)
-        self.forms[key][form] += 1
-        return key
+        number = self._numbers.setdefault((entity.label, self._stems(form)), len(self._numbers))
+        self._forms[number][form] += 1
+        return number
 
-    def name(self, key: Key) -> str:
-        """The gazetteer's spelling, or else the form that is most like a dictionary's."""
-        if listed := self._names.known.get(key[1]):
+    def names(self) -> list[Name]:
+        return [
+            Name(label, self._spelling(stems, self._forms[number]), self._forms[number])
+            for (label, stems), number in self._numbers.items()
+        ]
+
+    def _spelling(self, stems: Stems, forms: Counter[str]) -> str:
+        """The gazetteer's, or else the form that is most like a dictionary's."""
+        if listed := self._names.known.get(stems):
             return listed[1]
-        forms = self.forms[key]
         if len(forms) == 1:
             return next(iter(forms))
         return max(forms, key=lambda it: (self._baseness(it), not it.isupper(), forms[it], it))

@@ -28,6 +28,8 @@ _LONGEST_NAME = 16
 _LONGEST_WORD = 60
 _HEAD_WITHIN = 5
 _LEGAL_FORM = re.compile(r",?(?:S\.[AL]\.|S\.p\.A\.|[BN]\.V\.|e\.V\.)|,(?:SA|SL|Inc|Ltd)(?![a-z])")
+# Such forms open sentences, and never a name: Patvirtinti Lietuvos banko taisykles.
+_LITHUANIAN_VERB = re.compile(r"(?:[yėoai]ti|inti|jus|[ai]nt|iantis|dam(?:as|a|i)(?:is|si)?)$")
 # In these languages only a name's first word has a capital: Valstybinė mokesčių inspekcija.
 _SMALL_HEADS = frozenset({"lt", "lv", "bg", "fr", "pl", "cs", "sk"})
 
@@ -55,6 +57,8 @@ class Names:
         self.own = {self.stems(entry) for _, entry in own if "*" not in entry}
         """The names that the user listed, which nothing overrules."""
         self._own_starts = {stems[0] for stems in self.own}
+        self._small_starts = {self.stems(entry)[0] for _, entry in own if entry[0].islower()}
+        self.may_start = lru_cache(maxsize=200_000)(self._may_start)
         self.short: dict[str, str] = {}
         """The labels of abbreviations and surnames that the collection itself explains."""
 
@@ -66,7 +70,7 @@ class Names:
         stems = list(map(self.stem, words))
         while at < len(words):
             span = None
-            if stems[at] in self._own_starts and not words[at].islower():
+            if stems[at] in self._own_starts and self.may_start(words[at]):
                 span = self._listed(stems, at, self.own)
             if not span and words[at][0].isupper() and not _is_heading_number(passage, at):
                 span = self._name_at(words, stems, at)
@@ -85,6 +89,11 @@ class Names:
     def _stem(self, word: str) -> str:
         return self._terms([normalize(word[:_LONGEST_WORD])])[0]
 
+    def _may_start(self, word: str) -> bool:
+        if word.islower():
+            return bool(self._small_starts) and self.stem(word) in self._small_starts
+        return word[0].isalnum()
+
     def _has_article(self, stems: list[str], at: int, end: int, label: str) -> bool:
         """In `the EU legislature` it belongs to the noun that follows."""
         if label not in {"ORG", "LOC"} or not at or stems[at - 1] != "the":
@@ -101,12 +110,16 @@ class Names:
     def _name_at(self, words: list[str], stems: list[str], at: int) -> tuple[int, str] | None:
         """The end and label of the name that starts at a capital, if one does."""
         if after_initials := _after_initials(words, at):
-            return self._person_end(words, stems, after_initials), "PER"
+            surname = stems[after_initials]
+            if surname not in self.stop_words and self.known.get((surname,), ("",))[0] != NONE:
+                return self._person_end(words, stems, after_initials), "PER"
         if stems[at] in self.stop_words and (stems[at],) not in self.known:
             return None
         listed = self._listed(stems, at, self.known)
         if listed and listed[1] == NONE:
             return listed
+        if not listed and self.language == "lt" and _LITHUANIAN_VERB.search(words[at][-7:]):
+            return None if words[at] not in self.short else (at + 1, self.short[words[at]])
         following = at + 1 + (words[at + 1 : at + 2] == ["."])
         end = self._run_end(words, stems, at)
         if label := self.cues.get(stems[at]):

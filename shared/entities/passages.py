@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 LABEL = re.compile(r"[^\W\d][\w-]{0,29}")
@@ -55,11 +55,11 @@ class Passage(NamedTuple):
         return found
 
 
-def passages(line: str) -> Iterator[Passage]:
-    """Capitals and digits with the words around them. Long runs of small letters are skipped."""
+def passages(line: str, may_start: Callable[[str], bool]) -> Iterator[Passage]:
+    """Words that may start an entity, with those around them. Long runs of others are skipped."""
     tokens = list(TOKEN.finditer(line))
     words = [token[0] for token in tokens]
-    marked = [at for at, word in enumerate(words) if word[0].isalnum() and not word.islower()]
+    marked = [at for at, word in enumerate(words) if may_start(word)]
     first = end = 0
     for place, at in enumerate(marked):
         following = marked[place + 1] if place + 1 < len(marked) else len(words) + _LONGEST_PASSAGE

@@ -86,7 +86,7 @@ class Tagger:
 
     def _ruled(self, line: str) -> Iterator[tuple[Passage, list[Entity]]]:
         fixed = figures(line, self.language)
-        for passage in passages(line):
+        for passage in passages(line, self.names.may_start):
             yield passage, added(passage.within(fixed), self.names.find(passage))
 
     def _tag_line(self, line: str) -> list[Entity]:

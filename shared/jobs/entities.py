@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from shared.analysis import running
-from shared.entities.folding import Folder, Key
+from shared.entities.folding import Folder
 from shared.entities.sample import Sample
 from shared.entities.tagger import Tagger
 from shared.jobs.running import RunningJob
@@ -21,18 +21,18 @@ def run(job: RunningJob) -> dict[str, Any]:
     taggers = _trained(job)
     folders = {language: Folder(tagger.names) for language, tagger in taggers.items()}
     # A name's spelling is settled only when all its forms are known.
-    mentioned: dict[int, tuple[str, list[Key]]] = {}
+    mentioned: dict[int, tuple[str, list[int]]] = {}
     for page in running.pages(job, 0.3, 0.9):
         # A language may have arrived since the training. It waits for the next run.
         for item in (it for it in page if it.language in taggers):
             text, folder = item.full_text, folders[item.language]
             keys = {folder.add(text, entity) for entity in taggers[item.language].tag(text)}
             mentioned[item.document_id] = item.language, list(keys)
-    values: dict[str, dict[Key, str]] = defaultdict(dict)
+    values: dict[str, list[str]] = defaultdict(list)
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for language, folder in folders.items():
-        for key, own in folder.forms.items():
-            value = values[language][key] = f"{key[0]}:{folder.name(key)}"
+        for label, name, own in folder.names():
+            values[language].append(value := f"{label}:{name}")
             forms[value].update(own)
     documents: Counter[str] = Counter()
     waiting = iter(mentioned.items())

@@ -35,7 +35,7 @@ def examples(session: Session, project_id: int) -> Examples:
 def example_counts(session: Session, project_id: int) -> dict[str, int]:
     """By language."""
     query = select(EntityExample.language, func.count()).filter_by(project_id=project_id)
-    return dict(sorted(session.execute(query.group_by(EntityExample.language)).tuples()))
+    return dict(sorted(session.execute(query.group_by(EntityExample.language)).all()))
 
 
 def add_examples(session: Session, project_id: int, added: Examples) -> None:

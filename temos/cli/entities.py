@@ -102,11 +102,17 @@ def _spool(read: Iterable[Document | Failure], spool: IO[bytes]) -> tuple[Sample
 
 
 def _tagged(spooled: Iterable[bytes], taggers: dict[str, Tagger]) -> Iterator[dict[str, Any]]:
-    for line in map(orjson.loads, spooled):
-        if text := line.pop("text", ""):
-            tagger = taggers[line["language"]]
-            folder = Folder(tagger.names)
-            keys = {entity: folder.add(text, entity) for entity in tagger.tag(text)}
-            names = {key: folder.name(key) for key in folder.forms}
-            line["entities"] = [it._asdict() | {"name": names[key]} for it, key in keys.items()]
-        yield line
+    """A name's spelling is settled only when all its forms are known, so the lines wait."""
+    folders = {language: Folder(tagger.names) for language, tagger in taggers.items()}
+    with TemporaryFile() as waiting:
+        for line in map(orjson.loads, spooled):
+            if text := line.pop("text", ""):
+                folder, found = folders[line["language"]], taggers[line["language"]].tag(text)
+                line["entities"] = [it._asdict() | {"name": folder.add(text, it)} for it in found]
+            waiting.write(orjson.dumps(line) + b"\n")
+        names = {language: folder.names() for language, folder in folders.items()}
+        waiting.seek(0)
+        for line in map(orjson.loads, waiting):
+            for entity in line["entities"]:
+                entity["name"] = names[line["language"]][entity["name"]].name
+            yield line

@@ -53,6 +53,12 @@ def test_offsets_are_in_the_text_as_given_and_its_own_entities_are_not_read(run)
     ]
 
 
+def test_names_fold_across_documents(run):
+    texts = ["Tai perduota Aplinkos ministerijai.", "Tai sprendė Aplinkos ministerija."]
+    lines = run(*({"text": it, "language": "lt"} for it in texts)).stdout.splitlines()
+    assert [json.loads(it)["entities"][0]["name"] for it in lines] == ["Aplinkos ministerija"] * 2
+
+
 def test_a_failed_document_keeps_its_line(run):
     result = run({"id": "a", "text": 5}, {"id": "b", "text": "nothing here"})
     first, second = map(json.loads, result.stdout.splitlines())
@@ -119,3 +125,21 @@ def test_a_project_keeps_its_rules_and_examples(service, demo, send, client):
     assert "PORT: Tuna Bay" in client.get(f"{PAGE}/rules").text
     assert client.delete(f"{API}/examples").status_code == 204
     assert client.get(f"{API}/examples").json == {"examples": {}}
+
+
+def test_in_a_browser(service, demo, send, page, accessible):
+    send(demo, {"a.txt": f"{TEXT} They liked Tuna Bay."})
+    page.goto(f"{PAGE}/rules")
+    page.get_by_label("Rules", exact=True).fill("<b>")
+    page.get_by_role("button", name="Save").click()
+    assert "line 1" in page.inner_text("main")
+    page.get_by_label("Rules", exact=True).fill("PORT: Tuna Bay")
+    page.get_by_role("button", name="Save").click()
+    accessible(page)
+    page.goto(PAGE)
+    page.get_by_role("button", name="Find entities").click()
+    work_off(service)
+    page.goto(PAGE)
+    accessible(page)
+    page.get_by_role("link", name="PORT", exact=True).click()
+    assert page.locator("tbody a").all_inner_texts() == ["Tuna Bay"]

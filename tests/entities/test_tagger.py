@@ -32,6 +32,8 @@ def found(tagger, text):
         ("lt", "nuo 2004 m. gegužės 1 d. Kaune", ["DATE:2004 m. gegužės 1 d.", "LOC:Kaune"]),
         ("lt", "Valstybinei mokesčių inspekcijai", ["ORG:Valstybinei mokesčių inspekcijai"]),
         ("lt", "UAB „Tomo baldai“ gavo 5 mln. eurų", ["ORG:UAB „Tomo baldai“", "SUM:5 mln. eurų"]),
+        ("lt", "Patvirtinti Lietuvos banko taisykles", ["ORG:Lietuvos banko"]),
+        ("en", "under A. For cereals", []),
         ("lt", "pagal įstatymo Nr. IX-2135", ["ACT:įstatymo Nr. IX-2135"]),
     ],
 )
@@ -40,9 +42,10 @@ def test_rules(language, text, expected):
 
 
 def test_own_rules_add_names_heads_and_cues_and_take_names_away():
-    tagger = Tagger("en", "ORG: eBay; * Guild\nPER: Judge *\nNONE: Jordan")
+    tagger = Tagger("en", "ORG: eBay; * Guild\nPER: Judge *\nNONE: Jordan\nDRUG: aspirin")
     text = "so eBay told Judge Amato, Jordan and a Weavers Guild"
     assert found(tagger, text) == ["ORG:eBay", "PER:Judge Amato", "ORG:Weavers Guild"]
+    assert found(tagger, "they sold aspirin") == ["DRUG:aspirin"]
 
 
 def test_the_collection_explains_abbreviations_and_surnames():
@@ -72,7 +75,7 @@ def test_the_field_finds_a_name_that_its_rules_do_not():
 def test_forms_fold_into_one(language, forms, name):
     folder = Folder(rules_only(language).names)
     [key] = {folder.add(form, Entity(0, len(form), "ORG")) for form in forms}
-    assert folder.name(key) == name
+    assert folder.names()[key].name == name
 
 
 def test_a_wife_is_not_her_husband():
