@@ -27,7 +27,8 @@ def test_reviewing_by_keyboard(acts, page, accessible):
     page.goto("/projects/demo/review")
     accessible(page)
     page.get_by_role("link", name="Start reviewing").click()
-    expect(page.locator("#inspector")).to_contain_text("Taxes in general")
+    # The first explanation may have to compile its kernels.
+    expect(page.locator("#inspector")).to_contain_text("Taxes in general", timeout=60_000)
     press(page, "f")
     expect(page.locator("#status")).to_contain_text("verdict first")
     press(page, "3", "ArrowDown", "Enter", "1", "6", "4", "a")
