@@ -49,7 +49,7 @@ def _write(folder: Path, files: int) -> None:
 
 
 def _received(site: Installation) -> int:
-    listed = site.call("GET", "projects/demo/batches?per_page=1000").json()["items"]
+    listed = site.call("GET", "/projects/demo/batches?per_page=1000").json()["items"]
     return sum(batch["total"] for batch in listed)
 
 
