@@ -32,7 +32,7 @@ def print_comparison(folder: Path, dev: Path) -> None:
     ]
     for name, theirs in _costs(annif).items():
         ours = _costs(temos)[name]
-        rows.append([name, f"{theirs:,.1f}", f"{ours:,.1f}", f"{theirs / ours:.1f} times less"])
+        rows.append([name, f"{theirs:,.1f}", f"{ours:,.1f}", f"{theirs / ours:.1f} : 1"])
     speeds = [f"{len(truth) / side['indexing']['cpu_seconds']:,.0f}" for side in (annif, temos)]
     print_table(
         ["", "Annif", "temos", "95% interval or ratio"], [*rows, ["acts a CPU second", *speeds, ""]]
@@ -44,7 +44,6 @@ def _costs(result: Result) -> dict[str, float]:
         "training, CPU seconds": result["training"]["cpu_seconds"],
         "indexing, CPU seconds": result["indexing"]["cpu_seconds"],
         "training, peak MB": result["training"]["peak_megabytes"],
-        "indexing, peak MB": result["indexing"]["peak_megabytes"],
         "model, MB": result["model_megabytes"],
     }
 
