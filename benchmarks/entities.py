@@ -70,16 +70,16 @@ def main(fifth: int, languages: tuple[str, ...], speed: int | None) -> None:
         return
     for language in languages:
         taught, held_out = split(language, fifth)
-        # As in the command, the texts to be tagged are the collection. Their labels stay unseen.
-        texts, tagger = [example.text for example in held_out], Tagger(language)
-        tagger.learn_short_names(texts)
-        print(language, "rules                  ", scores(tagger, held_out))
-        tagger.train(texts)
-        print(language, "CRF, from these texts  ", scores(tagger, held_out))
-        tagger.train(example.text for example in taught)
-        print(language, "CRF, from other texts  ", scores(tagger, held_out))
+        # The command learns from the texts that it tags. Their labels stay unseen.
+        texts, others = ([example.text for example in part] for part in (held_out, taught))
+        for name, collection in {"other texts": others, "these texts": texts}.items():
+            tagger = Tagger(language)
+            tagger.learn_short_names(collection)
+            print(f"{language} {name}, rules  ", scores(tagger, held_out))
+            tagger.train(collection)
+            print(f"{language} {name}, CRF    ", scores(tagger, held_out))
         tagger.train(texts, taught)
-        print(language, "CRF, from labelled data", scores(tagger, held_out), flush=True)
+        print(f"{language} labelled data, CRF  ", scores(tagger, held_out), flush=True)
 
 
 if __name__ == "__main__":

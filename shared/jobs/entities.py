@@ -41,7 +41,8 @@ def run(job: RunningJob) -> dict[str, Any]:
         found = {id_: sorted({values[code][key] for key in keys}) for id_, (code, keys) in part}
         documents.update(value for own in found.values() for value in own)
         with job.write() as session:
-            collection.set_entities(session, job.project.id, found)
+            steps = collection.set_entities(session, job.project.id, found)
+        job.project.revision += steps  # The job's own writes are no change to the collection.
     result = {"documents": len(mentioned), "entities": _commonest(documents, forms)}
     return running.keep(job, "entities", result)
 

@@ -24,6 +24,11 @@ def record(session: Session, project_id: int, document_ids: Sequence[int]) -> No
         connection.execute(insert(Change), entry)
 
 
+def revisions_for(document_ids: Sequence[int]) -> int:
+    """How far `record` advances the project's revision."""
+    return -(-len(document_ids) // _IDS_PER_ENTRY)
+
+
 def since(session: Session, project_id: int, revision: int, limit: int) -> Sequence[Change]:
     query = select(Change).where(Change.project_id == project_id, Change.revision > revision)
     return session.scalars(query.order_by(Change.revision).limit(limit)).all()

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, Select, func, null, select
+from sqlalchemy import Row, Select, func, null, select, update
 from sqlalchemy.orm import Session
 
 from shared.errors import Reason
 from shared.store import changes
 from shared.store.database import Database, upsert
-from shared.store.tables.analyses import DocumentEntities
+from shared.store.tables.analyses import Analysis, DocumentEntities
 from shared.store.tables.batches import Batch, Result, StoredDocument
 from shared.store.tables.reviews import Review
 
@@ -107,20 +107,27 @@ def still_stored(session: Session, document_ids: Iterable[int]) -> Sequence[int]
     return session.scalars(query.with_for_update(read=True, key_share=True)).all()
 
 
-def set_entities(session: Session, project_id: int, found: Mapping[int, list[str]]) -> None:
-    """Give a page of documents their entities, and so refresh the search facet."""
+def set_entities(session: Session, project_id: int, found: Mapping[int, list[str]]) -> int:
+    """Give a page of documents their entities, and so refresh the search facet.
+
+    Returns how many revisions that took. They make no kept analysis out of date.
+    """
     entities = select(DocumentEntities.document_id, DocumentEntities.entities)
     before = dict(session.execute(entities.where(DocumentEntities.document_id.in_(found))).all())
     changed = [id_ for id_ in still_stored(session, found) if before.get(id_, []) != found[id_]]
     if not changed:
-        return
+        return 0
     add = upsert(session, DocumentEntities)
     replace = add.on_conflict_do_update(
         index_elements=["document_id"], set_={"entities": add.excluded.entities}
     )
     rows = [{"document_id": id_, "entities": found[id_]} for id_ in changed]
     session.connection().execute(replace, rows)
+    steps = changes.revisions_for(changed)
+    kept = update(Analysis).filter_by(project_id=project_id)
+    session.connection().execute(kept.values(revision=Analysis.revision + steps))
     changes.record(session, project_id, changed)
+    return steps
 
 
 @cache

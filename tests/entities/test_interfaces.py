@@ -106,6 +106,9 @@ def test_the_job_folds_names_and_feeds_the_page_and_the_facet(service, demo, sen
     assert "Aplinkos ministerijai" in client.get(PAGE).text
     hits = client.get("/api/v1/projects/demo/search?entity=ORG:Aplinkos ministerija").json
     assert hits["total"] == 2
+    assert "has changed since" not in client.get(PAGE).text
+    send(demo, {"b.txt": TEXT})
+    assert "has changed since" in client.get(PAGE).text
 
 
 @on_both_databases
