@@ -15,6 +15,8 @@ from shared.models.shortlist import Shortlister
 from shared.models.sparse import Array, Arrays, Floats, Ints, Ranking, Rows
 from shared.models.usage import MENTIONS, Usage, years_of
 
+FULL_SAY = 100
+"""With fewer documents, the labels have most say in which candidates come first."""
 LEADERS = 10
 """The likeliest candidates, whose relatives gain by them."""
 
@@ -50,7 +52,7 @@ class Candidates(NamedTuple):
     """Per document, to its nearest neighbour."""
 
     def take(self, rows: Array) -> "Candidates":
-        return self._make(part[rows] for part in self)
+        return Candidates._make(part[rows] for part in self)
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ class Evidence:
         margins = self.classifiers.margins(seen.vectors, pool)
         votes = voters.product_at(self.shortlister.truth, pool)
         learned = sigmoid(3 * margins + 0.4 * np.log(votes + 0.01) + 0.5)
-        rough = np.where(pool < 0, -1, learned + self._by_rank(named, pool))
+        say = min(1.0, len(self.shortlister.truth) / FULL_SAY)
+        rough = np.where(pool < 0, -1, say * learned + self._by_rank(named, pool))
         order = np.argsort(-rough, kind="stable")
         best = np.arange(len(pool))[:, None], order[:, : breadth.candidates]
         descriptors = pool[best]
