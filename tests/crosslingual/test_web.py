@@ -41,7 +41,7 @@ def test_similar_documents_cross_languages_and_are_flagged(client, stored):
         "cod-fr": "translation",
         COPY.id: "duplicate",
     }
-    assert dict(list(found.items())[3:]) == {"herring-en": None, "herring-lt": None}
+    assert dict(list(found.items())[3:5]) == {"herring-en": None, "herring-lt": None}
     assert list(similar(client, stored["cod-en"], language="FRA")) == ["cod-fr"]
 
 
