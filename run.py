@@ -22,11 +22,11 @@ def install(lock: str) -> None:
     if stamp.exists() and stamp.read_text() == digest:
         return
     print(f"Installing {lock} into {ROOT / '.venv'}", file=sys.stderr)
-    python = PROGRAMS / "python"
+    python = str(PROGRAMS / "python")
     if not (PROGRAMS / "pip").exists():
         venv.create(ROOT / ".venv", with_pip=True, symlinks=True)
     pip = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
-    subprocess.run([*pip, "-r", ROOT / lock, "-e", ROOT], check=True, stdout=sys.stderr)
+    subprocess.run([*pip, "-r", str(ROOT / lock), "-e", str(ROOT)], check=True, stdout=sys.stderr)
     stamp.write_text(digest)
 
 
@@ -40,8 +40,8 @@ def main(arguments: list[str]) -> None:
         sys.exit("The installation failed; the lines above say why.")
     if testing:
         os.chdir(ROOT)
-        os.execv(PROGRAMS / "pytest", [PROGRAMS / "pytest", "--numprocesses=2", *arguments[1:]])
-    os.execv(PROGRAMS / "temos", [PROGRAMS / "temos", *arguments])
+        os.execv(PROGRAMS / "pytest", ["pytest", "--numprocesses=2", *arguments[1:]])
+    os.execv(PROGRAMS / "temos", ["temos", *arguments])
 
 
 if __name__ == "__main__":
