@@ -43,7 +43,7 @@ class Cluster:
             mount = ["mount", "-t", "tmpfs", "-o", f"{_DISK},mode=755", "temos", str(self._disk)]
             self._mounted = os.geteuid() == 0 and subprocess.run(mount).returncode == 0
             if self._mounted:
-                stack.callback(subprocess.run, ["umount", "--lazy", self._disk])
+                stack.callback(lambda: subprocess.run(["umount", "--lazy", self._disk]))
             self._disk.chmod(0o755)
             self._redis = stack.enter_context(Redis())
             url = f"sqlite:///{self._disk / 'temos.db'}"

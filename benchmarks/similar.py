@@ -12,8 +12,8 @@ import click
 import numpy as np
 
 from benchmarks import search_speed, stored
-from shared.crosslingual.similar import similar_documents
 from shared.search.searching import catch_up
+from shared.search.similar import similar_documents
 from shared.service import Service
 from shared.settings import Settings
 from shared.store import collection, projects

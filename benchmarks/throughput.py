@@ -4,7 +4,7 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -148,10 +148,11 @@ def latency(bench: Bench) -> None:
     scan = ("scan.pdf", (DATA / "other/formats/tika/testOCR.pdf").read_bytes())
     driver = bench.driver
     with bench.service(cores()):
-        for name, send in [
+        backlogs: list[tuple[str, Callable[[], str]]] = [
             ("100,000 acts", lambda: bench.send(17)),
             ("scans", lambda: driver.upload(PROJECT, [scan] * 60)),
-        ]:
+        ]
+        for name, send in backlogs:
             backlog, waits = send(), []
             while driver.batch(backlog)["state"] != "finished":
                 started = time.monotonic()

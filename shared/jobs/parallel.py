@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
 from shared.batching import grouped
-from shared.crosslingual.corpus_files import read_tmx
 from shared.documents import Document, Failure, Progress, no_progress
 from shared.errors import InputError
+from shared.exports.parallel import read_tmx
 from shared.formats.reading import read_file
 from shared.jobs.running import RunningJob
 from shared.language.detection import detect_languages

@@ -6,10 +6,10 @@ from typing import Any
 from shared.analysis import running
 from shared.batching import grouped
 from shared.crosslingual.profiles import Profile
-from shared.crosslingual.similar import stored_profiles
 from shared.crosslingual.spotting import spot
 from shared.errors import ConflictError
 from shared.jobs.running import RunningJob
+from shared.search.similar import stored_profiles
 from shared.store import translations
 from shared.store.translations import Found
 

@@ -52,7 +52,9 @@ class Candidates(NamedTuple):
     """Per document, to its nearest neighbour."""
 
     def take(self, rows: Array) -> "Candidates":
-        return Candidates._make(part[rows] for part in self)
+        return Candidates(
+            self.descriptors[rows], self.prior[rows], self.features[rows], self.similarity[rows]
+        )
 
 
 @dataclass(frozen=True)

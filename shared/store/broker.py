@@ -65,8 +65,8 @@ class Broker:
         if not self._url:
             return False
         try:
-            with self._app.pool.acquire(block=True) as connection:
-                channel: Any = connection.default_channel
-                return bool(channel.client.ping())
+            pool: Any = self._app.pool
+            with pool.acquire(block=True) as connection:
+                return bool(connection.default_channel.client.ping())
         except Exception:
             return False

@@ -50,7 +50,8 @@ def check_name(name: str) -> None:
 def create(session: Session, name: str, language: str, *, search_only: bool = False) -> Project:
     check_name(name)
     row = upsert(session, Project).values(name=name, language=language, search_only=search_only)
-    if project := session.scalar(row.on_conflict_do_nothing().returning(Project)):
+    project: Project | None = session.scalar(row.on_conflict_do_nothing().returning(Project))
+    if project:
         return project
     raise ConflictError(f"a project named {name!r} exists already")
 

@@ -95,7 +95,8 @@ class TermCounter:
         stems = self._stems
         # What follows the first word cannot be more frequent than the rarest word in it.
         table = [(n, stems[key[0]], min(stems[it] for it in key[1:])) for key, n, _ in counted]
-        ratios = log_likelihood(*np.array(table, float).reshape(-1, 3).T, stems.total())
+        both, first, rest = np.array(table, float).reshape(-1, 3).T
+        ratios = log_likelihood(both, first, rest, stems.total())
         for (key, frequency, share), ratio in zip(counted, ratios.tolist(), strict=True):
             if ratio >= LEAST_LIKELIHOOD:
                 base, forms = _spelled(clusters[key])
@@ -108,7 +109,8 @@ def log_likelihood(both: Counts, first: Counts, second: Counts, total: int) -> C
     margins = first, total - first, second, total - second
 
     def weight(counts: Iterable[Counts]) -> Counts:
-        return np.sum([xlogy(count, count) for count in np.maximum(list(counts), 0)], axis=0)
+        stacked = np.maximum(list(counts), 0)
+        return np.asarray(xlogy(stacked, stacked).sum(axis=0))
 
     ratio = 2 * (weight(cells) - weight(margins) + xlogy(total, total))
     return np.where(both * total > first * second, ratio, 0)

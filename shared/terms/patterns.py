@@ -1,6 +1,6 @@
 """Where a grammar's patterns match in a batch of tokens."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,9 +54,10 @@ def find_matches(tokens: Tokens, grammar: Grammar) -> Matches:
         head = classes[starts + pattern.index(Slot(NOUN, "*"))]
         rank = (base != 0) * np.where(head & LEMMA, 2, 1)
         found.append((starts, starts + len(pattern), spellings, rank))
-    matches = Matches(*map(np.concatenate, zip(*found, strict=True)))
+    columns: list[NDArray[Any]] = list(map(np.concatenate, zip(*found, strict=True)))
+    matches = Matches(*columns)
     _, distinct = np.unique(matches.starts * 8 + matches.ends - matches.starts, return_index=True)
-    return Matches(*(column[distinct] for column in matches))
+    return Matches(*(column[distinct] for column in columns))
 
 
 def _starts(pattern: list[Slot], classes: Numbers, following: Numbers, forms: Numbers) -> Numbers:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import click
 
 from shared.batching import grouped
-from shared.crosslingual.corpus_files import FORMATS
 from shared.crosslingual.likeness import THRESHOLD
 from shared.crosslingual.profiles import Described, Profile, profiles_of
 from shared.crosslingual.spotting import Match, spot
 from shared.documents import Document, Failure, Indexed
 from shared.errors import InputError
+from shared.exports.parallel import FORMATS
 from shared.formats.reading import read_paths
 from temos.cli.options import encoding_option
 from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table

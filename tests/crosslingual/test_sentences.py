@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from shared.crosslingual.corpus_files import read_tmx, write_tmx
 from shared.crosslingual.sentences import align_sentences, split_sentences
 from shared.documents import Document, Failure
+from shared.exports.parallel import read_tmx, write_tmx
 from tests.crosslingual.texts import NOTICES
 
 MEMORY = """<?xml version="1.0" encoding="{}"?><tmx version="1.4"><header/><body>

@@ -3,10 +3,9 @@
 from apiflask import EmptySchema, Schema
 from marshmallow import fields
 
-from shared.crosslingual import overview
 from shared.errors import NotFoundError
 from shared.roles import Role
-from shared.store import parallel
+from shared.store import lexicons, parallel
 from shared.store.tables.projects import Project
 from shared.store.tables.work import Job
 from web.access import allow
@@ -44,7 +43,7 @@ def accept_parallel_text(project: Project) -> Job:
 def index(project: Project) -> dict[str, list[overview.LanguageRow]]:
     """List the languages of the active model and of the parallel text."""
     with read() as session:
-        return {"items": overview.languages(session, project)}
+        return {"items": lexicons.languages(session, project)}
 
 
 @blueprint.post("/projects/<project>/parallel-text")

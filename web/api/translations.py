@@ -8,10 +8,10 @@ from marshmallow import fields
 from marshmallow.validate import Length, OneOf, Range
 
 from shared.analysis.showing import latest
-from shared.crosslingual.corpus_files import FORMATS
 from shared.crosslingual.likeness import THRESHOLD
-from shared.crosslingual.similar import Similar, similar_documents
+from shared.exports.parallel import FORMATS
 from shared.roles import Role
+from shared.search.similar import Similar, similar_documents
 from shared.store import translations
 from shared.store.paging import Page
 from shared.store.tables.batches import StoredDocument

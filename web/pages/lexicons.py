@@ -4,9 +4,8 @@ from flask import Blueprint, flash, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
-from shared.crosslingual import overview
 from shared.roles import Role
-from shared.store import listings, parallel
+from shared.store import lexicons, listings, parallel
 from shared.store.tables.projects import Project
 from web.access import allow
 from web.api.lexicons import accept_parallel_text
@@ -22,7 +21,7 @@ def index(project: Project) -> str:
     with read() as session:
         return render_template(
             "lexicons/index.html",
-            rows=overview.languages(session, project),
+            rows=lexicons.languages(session, project),
             job=listings.last_job(session, project.id, "parallel"),
         )
 
