@@ -40,7 +40,7 @@ def accept_parallel_text(project: Project) -> Job:
 @blueprint.get("/projects/<project>/lexicons")
 @allow(Role.INDEXER)
 @blueprint.output(LexiconsOut)
-def index(project: Project) -> dict[str, list[overview.LanguageRow]]:
+def index(project: Project) -> dict[str, list[lexicons.LanguageRow]]:
     """List the languages of the active model and of the parallel text."""
     with read() as session:
         return {"items": lexicons.languages(session, project)}
