@@ -20,13 +20,14 @@ from typing import BinaryIO
 import orjson
 
 from shared.errors import TemosError
+from shared.logs import configure_logs
 from shared.settings import Settings
 
 _POLL_SECONDS = 0.5
 _TURN_SECONDS = 1.5
 _RESTART_SECONDS = 5
 _LOCK = "search.lock"
-_NICENESS = 5
+_NICENESS = 15
 
 logger = logging.getLogger(__name__)
 
@@ -97,6 +98,7 @@ if __name__ == "__main__":
     import signal
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    configure_logs()
     os.nice(_NICENESS)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     home, database_url = orjson.loads(sys.stdin.buffer.readline())
