@@ -45,7 +45,7 @@ class ExampleOut(Schema):
     title = fields.String()
 
 
-class MemberOut(ExampleOut):
+class PlacedOut(ExampleOut):
     language = fields.String(allow_none=True)
     group = fields.Integer(metadata={"description": "The number of its cluster or category."})
     score = fields.Float(metadata={"description": "How typical it is, from 0 to 1."})

@@ -18,7 +18,7 @@ from web.api import api_blueprint
 from web.api.jobs import accepted
 from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
 from web.context import read, service
-from web.explore import AnalysisOut, MemberOut
+from web.explore import AnalysisOut, PlacedOut
 
 blueprint = api_blueprint("categories")
 
@@ -76,7 +76,7 @@ def show(project: Project) -> dict[str, Any]:
 @blueprint.get("/projects/<project>/categories/documents")
 @allow(Role.INDEXER)
 @blueprint.input(CategoryMembersQuery, location="query", arg_name="query")
-@blueprint.output(page_of(MemberOut))
+@blueprint.output(page_of(PlacedOut))
 def members(project: Project, query: dict[str, Any]) -> Page[analyses.Member]:
     """List the documents of one category or of all, the most typical first."""
     wanted = window_of(query)

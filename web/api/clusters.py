@@ -20,7 +20,7 @@ from web.api import api_blueprint
 from web.api.jobs import accepted
 from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
 from web.context import read, service
-from web.explore import AnalysisOut, ExampleOut, MemberOut
+from web.explore import AnalysisOut, ExampleOut, PlacedOut
 
 blueprint = api_blueprint("clusters")
 
@@ -83,7 +83,7 @@ def show(project: Project, query: dict[str, Any]) -> dict[str, Any]:
 @blueprint.get("/projects/<project>/clusters/documents")
 @allow(Role.INDEXER)
 @blueprint.input(ClusterMembersQuery, location="query", arg_name="query")
-@blueprint.output(page_of(MemberOut))
+@blueprint.output(page_of(PlacedOut))
 def members(project: Project, query: dict[str, Any]) -> Page[analyses.Member]:
     """List the documents of one cluster or of all, the most typical first."""
     with read() as session:
@@ -92,7 +92,7 @@ def members(project: Project, query: dict[str, Any]) -> Page[analyses.Member]:
 
 @blueprint.get("/projects/<project>/clusters/documents/<int:document>")
 @allow(Role.INDEXER)
-@blueprint.output(MemberOut)
+@blueprint.output(PlacedOut)
 def member(project: Project, document: StoredDocument) -> analyses.Member:
     """Get the cluster of one document."""
     with read() as session:
