@@ -24,7 +24,7 @@ def drain(service: Service, lane: Lane, *, urgent_only: bool = False) -> None:
 
 def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> bool:
     """Do one task, if any waits. After an outage its lease runs out, and it is tried again."""
-    with service.database.write() as session:
+    with service.database.write(durable=False) as session:
         task = queue.claim(session, lane, urgent_only=urgent_only)
     if not task:
         return False

@@ -34,7 +34,7 @@ class Heartbeat:
     def _beat(self) -> None:
         try:
             while not self._ended.wait(leases.RENEWAL_SECONDS):
-                with suppress(UnavailableError), self._database.write() as session:
+                with suppress(UnavailableError), self._database.write(durable=False) as session:
                     leases.renew(session, self._work)
         except leases.LeaseLostError:
             self._lost = True

@@ -27,7 +27,7 @@ class Sweeper:
 
     def sweep(self) -> None:
         service = self._service
-        with service.database.write() as session:
+        with service.database.write(durable=False) as session:
             monitoring.report_alive(
                 session, self._name, self._processes, service.model_files.on_disk()
             )

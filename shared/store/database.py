@@ -50,17 +50,21 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """One transaction, committed at the end. Keep it short, and never nest two."""
+    def write(self, *, durable: bool = True) -> Iterator[Session]:
+        """One transaction, committed at the end. Keep it short, and never nest two.
+
+        Unless it is `durable`, SQLite does not wait for the disk, and a power cut may undo it.
+        """
         # SQLite's own busy handler polls, and so starves writers under load.
         turn = file_lock(self._lock_path) if self.is_sqlite else nullcontext()
         with turn, self._session() as session:
-            # On PostgreSQL, a frozen or cut-off writer gives up its row locks.
-            session.connection().exec_driver_sql(
-                "BEGIN IMMEDIATE"
-                if self.is_sqlite
-                else "SET LOCAL idle_in_transaction_session_timeout = '10s'"
-            )
+            execute = session.connection().exec_driver_sql
+            if self.is_sqlite:
+                execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                execute("BEGIN IMMEDIATE")
+            else:
+                # A frozen or cut-off writer gives up its row locks.
+                execute("SET LOCAL idle_in_transaction_session_timeout = '10s'")
             yield session
             session.commit()
 
@@ -117,8 +121,7 @@ def _parsed(url: str) -> URL:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
     connection.executescript(
-        "PRAGMA page_size = 16384;"
-        "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+        "PRAGMA wal_autocheckpoint = 4000; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
         "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -8000"
     )
 
