@@ -1,6 +1,4 @@
 # docs/deployment.md says how to start this, and which settings there are.
-name: temos
-
 x-temos: &temos
   build: .
   restart: unless-stopped
