@@ -3,16 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sqlalchemy import select
-
 from shared.documents import Document, Failure, Indexed
 from shared.errors import DocumentError, Reason, located
 from shared.language.majority import settle_languages
 from shared.service import Service
-from shared.store import documents, leases, outcomes
+from shared.store import batches, documents, outcomes, projects
 from shared.store.queue import Lane
-from shared.store.tables.batches import Batch
-from shared.store.tables.projects import Project
 from shared.store.tables.work import Task
 from workers.sandbox import isolated
 
@@ -23,35 +19,33 @@ TIMEOUT_SECONDS = 300
 
 def index(service: Service, task: Task, check: Callable[[], None]) -> None:
     with service.database.read() as session:
-        project = session.scalar(select(Project).join(Batch).where(Batch.id == task.batch_id))
+        batch = batches.get(session, task.batch_id)
+        project = projects.by_id(session, batch.project_id)
         stored = documents.load(session, task.items)
-    if not project:
-        raise leases.LeaseLostError
     indexer: Indexer = partial(_without_model, project.language)
     if project.active_model:
         indexer = partial(service.model(project).index, precision=project.precision_target)
-    batch = list(stored.values())
-    results = indexer(batch) if task.lane == Lane.INDEX else _isolated(indexer, batch, check)
-    with service.database.write() as session:
-        by_id = dict(zip(stored, results, strict=True))
-        outcomes.store_results(session, task, project.active_model, by_id)
+    group = list(stored.values())
+    results = indexer(group) if task.lane == Lane.INDEX else _isolated(indexer, group, check)
+    by_id = dict(zip(stored, results, strict=True))
+    outcomes.store_results(service.database, batch, task, project.active_model, by_id)
 
 
-def _without_model(usual: str, batch: Sequence[Document]) -> list[Indexed | Failure]:
-    settle_languages(batch, usual)
-    return [Indexed(it.id, it.language or usual, it.title, [], "") for it in batch]
+def _without_model(usual: str, group: Sequence[Document]) -> list[Indexed | Failure]:
+    settle_languages(group, usual)
+    return [Indexed(it.id, it.language or usual, it.title, [], "") for it in group]
 
 
 def _isolated(
-    indexer: Indexer, batch: list[Document], check: Callable[[], None], *, again: bool = False
+    indexer: Indexer, group: list[Document], check: Callable[[], None], *, again: bool = False
 ) -> list[Indexed | Failure]:
-    """Halve a batch that kills its process, until one document has done so twice on its own."""
+    """Halve a group that kills its process, until one document has done so twice on its own."""
     try:
-        return list(isolated(lambda: indexer(batch), TIMEOUT_SECONDS, check))
+        return list(isolated(lambda: indexer(group), TIMEOUT_SECONDS, check))
     except DocumentError as error:
-        if half := len(batch) // 2:
-            return _isolated(indexer, batch[:half], check) + _isolated(indexer, batch[half:], check)
+        if half := len(group) // 2:
+            return _isolated(indexer, group[:half], check) + _isolated(indexer, group[half:], check)
         if error.reason == Reason.CRASHED and not again:
-            return _isolated(indexer, batch, check, again=True)
-        name = batch[0].id
-        return [Failure(name, error.reason, located(str(error), name), batch[0].language)]
+            return _isolated(indexer, group, check, again=True)
+        name = group[0].id
+        return [Failure(name, error.reason, located(str(error), name), group[0].language)]

@@ -17,7 +17,7 @@ from shared.store import batches, blobs, outcomes
 from shared.store.intake import HEAD_BYTES
 from shared.store.outcomes import Entry
 from shared.store.queue import Lane
-from shared.store.tables.batches import Upload
+from shared.store.tables.batches import Batch, Upload
 from shared.store.tables.work import Task
 from workers.sandbox import isolated
 
@@ -34,20 +34,21 @@ def read(
     """Store the task's documents in steps, calling `between` after each but the last."""
     with ExitStack() as stack:
         with service.database.read() as session:
-            encoding = batches.get(session, task.batch_id).encoding
+            batch = batches.get(session, task.batch_id)
             unread = select(Upload).where(Upload.id.in_(task.items), ~Upload.finished)
             uploads = session.scalars(unread.order_by(Upload.id)).all()
             files = blobs.fetch(session, [upload.blob for upload in uploads if upload.blob])
         for file in files.values():
             stack.enter_context(file)
-        step = _Step(service, task, stack.enter_context(blobs.BlobWriter(service.database)))
+        writer = stack.enter_context(blobs.BlobWriter(service.database))
+        step = _Step(service, batch, task, writer)
         for upload in uploads:
             file = files[upload.blob or ""]
             if task.lane == Lane.INDEX:
-                contents = _contents(upload, file, encoding, upload.entries_read)
+                contents = _contents(upload, file, batch.encoding, upload.entries_read)
             else:
                 timeout = service.settings.read_timeout
-                contents = _isolated_contents(upload, file, encoding, timeout, check)
+                contents = _isolated_contents(upload, file, batch.encoding, timeout, check)
             for ordinal, (content, last) in enumerate(
                 _ended(upload, contents), upload.entries_read + 1
             ):
@@ -61,8 +62,11 @@ def read(
 class _Step:
     """The entries that are stored in one transaction."""
 
-    def __init__(self, service: Service, task: Task, writer: blobs.BlobWriter) -> None:
+    def __init__(
+        self, service: Service, batch: Batch, task: Task, writer: blobs.BlobWriter
+    ) -> None:
         self._broker = service.broker
+        self._batch = batch
         self._task = task
         self._writer = writer
         self._entries: list[Entry] = []
@@ -82,8 +86,7 @@ class _Step:
         return filled >= _TASKS_PER_COMMIT
 
     def commit(self, *, final: bool) -> None:
-        with self._writer.commit() as session:
-            outcomes.store_entries(session, self._task, self._entries, final=final)
+        outcomes.store_entries(self._writer, self._batch, self._task, self._entries, final=final)
         kinds = {type(entry.content) for entry in self._entries}
         if Document in kinds:
             self._broker.wake(Lane.INDEX)

@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from shared.service import Service
 from shared.store import blobs, jobs, leases, monitoring, queue
+from shared.store.database import end_stalled_writers
 from shared.store.queue import Lane
 from shared.store.tables.base import now
 
@@ -32,6 +33,7 @@ class Sweeper:
                 session, self._name, self._processes, service.model_files.on_disk()
             )
             if self._holders_could_renew():
+                end_stalled_writers(session)
                 if freed := queue.free_expired(session):
                     logger.warning("%d tasks lost their worker, and are queued again", freed)
                 jobs.free_expired(session)

@@ -5,13 +5,14 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Table, delete, func, insert, select, text
+from sqlalchemy import Table, delete, func, select, text
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
 from shared.documents import Progress
 from shared.errors import ConflictError, InputError, UnavailableError
 from shared.store import schema
+from shared.store.bulk import Rows
 from shared.store.database import Database
 from shared.store.tables import all_tables
 from shared.store.tables.installation import Secret
@@ -32,7 +33,7 @@ def back_up(database: Database, path: Path, progress: Progress) -> None:
             with closing(Database(f"sqlite:///{draft}")) as backup:
                 schema.prepare(backup)
                 with database.read() as source, backup.write() as target:
-                    _copy(source, target, progress)
+                    _copy(source, target, backup, progress)
             draft.rename(path)
     except OSError as error:
         raise InputError(error.strerror or str(error), file=str(path)) from error
@@ -51,7 +52,7 @@ def restore(
                 if not replace and target.scalar(select(func.count(Project.id))):
                     raise ConflictError("the database has projects: --replace would delete them")
                 _empty(target, database)
-                _copy(source, target, progress)
+                _copy(source, target, database, progress)
                 if not database.is_sqlite:
                     _advance_sequences(target)
 
@@ -82,13 +83,13 @@ def _empty(session: Session, database: Database) -> None:
     session.execute(delete(Secret).where(Secret.name != "cookies"))
 
 
-def _copy(source: Session, target: Session, progress: Progress) -> None:
+def _copy(source: Session, target: Session, database: Database, progress: Progress) -> None:
     tables = _tables()
     for number, table in enumerate(tables):
         progress(f"Copying {table.name}", number / len(tables))
         rows = select(table).execution_options(yield_per=8 if table.name == "chunks" else 250)
         for part in source.connection().execute(rows).mappings().partitions():
-            target.connection().execute(insert(table), [dict(row) for row in part])
+            Rows(database, table, part).insert(target)
 
 
 def _advance_sequences(session: Session) -> None:

@@ -8,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from shared.batching import GROUP_CHARACTERS, grouped
 from shared.errors import ConflictError, NotFoundError, Reason
-from shared.store import analyses, blobs, changes, queue
-from shared.store.database import upsert
+from shared.store import analyses, blobs, changes, projects, queue
+from shared.store.database import named_lock, upsert
 from shared.store.queue import Lane, Stage
 from shared.store.tables.base import Moment, now
 from shared.store.tables.batches import Batch, Result, StoredDocument, Upload
@@ -25,6 +25,12 @@ class File(NamedTuple):
     quick: bool
 
 
+class Place(NamedTuple):
+    file: int
+    entry: int
+    part: int
+
+
 def get(session: Session, batch_id: str) -> Batch:
     if batch_id.isalnum() and (batch := session.get(Batch, batch_id)):
         return batch
@@ -32,7 +38,17 @@ def get(session: Session, batch_id: str) -> Batch:
 
 
 def lock(session: Session, batch_id: str) -> Batch:
-    """Whoever changes a batch's tasks or counts locks the batch first, so none deadlock."""
+    """Take the batch for this transaction alone, once those who `share` it have committed."""
+    named_lock(session, batch_id)
+    return lock_counts(session, batch_id)
+
+
+def share(session: Session, batch: Batch) -> None:
+    """Workers store a batch's outcomes side by side. Call this first, so that none deadlock."""
+    named_lock(session, projects.lock_name(batch.project_id), batch.id, shared=True)
+
+
+def lock_counts(session: Session, batch_id: str) -> Batch:
     query = select(Batch).where(Batch.id == batch_id).with_for_update(key_share=True)
     if batch := session.scalar(query, execution_options={"populate_existing": True}):
         return batch
@@ -89,7 +105,7 @@ def cancel(session: Session, batch_id: str) -> Batch:
     unread = select(Upload).where(Upload.batch_id == batch.id, ~Upload.finished)
     blank = {"project_id": batch.project_id, "batch_id": batch.id, "fields": {}, "text": ""}
     for upload in session.scalars(unread).all():
-        row = {**blank, **place(upload, upload.entries_read + 1), "name": upload.name}
+        row = {**blank, **place(upload, upload.entries_read + 1)._asdict(), "name": upload.name}
         connection.execute(upsert(session, StoredDocument).on_conflict_do_nothing(), row)
         upload.finished = True
     has_result = exists().where(Result.document_id == StoredDocument.id)
@@ -113,11 +129,11 @@ def cancel(session: Session, batch_id: str) -> Batch:
     return batch
 
 
-def place(upload: Upload, ordinal: int) -> dict[str, int]:
+def place(upload: Upload, ordinal: int) -> Place:
     """Where the upload's nth entry stands in its batch."""
     if upload.member:
-        return {"file": upload.file, "entry": upload.member, "part": ordinal}
-    return {"file": upload.file, "entry": ordinal, "part": 0}
+        return Place(upload.file, upload.member, ordinal)
+    return Place(upload.file, ordinal, 0)
 
 
 def retry(session: Session, batch_id: str) -> Batch:
@@ -154,6 +170,8 @@ def retry(session: Session, batch_id: str) -> Batch:
 def reindex(session: Session, batch_id: str, model: str) -> int:
     """Queue the documents whose result is not from that model, and say how many they are."""
     batch = lock(session, batch_id)
+    earlier = delete(Task).where(Task.batch_id == batch.id, Task.stage == Stage.REINDEX)
+    replaced = session.connection().execute(earlier).rowcount
     readable = Result.reason.is_(None) | (Result.reason == Reason.UNSUPPORTED_LANGUAGE)
     outdated = (
         select(Result.document_id, func.length(StoredDocument.text) * 3)  # stored compressed
@@ -164,6 +182,8 @@ def reindex(session: Session, batch_id: str, model: str) -> int:
     if groups:
         batch.finished_at = None
         queue.enqueue(session, batch.id, Stage.REINDEX, Lane.INDEX, groups)
+    elif replaced:
+        finish_if_done(session, batch)
     return sum(map(len, groups))
 
 

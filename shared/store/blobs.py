@@ -29,7 +29,7 @@ class BlobWriter:
     """Writes blobs in short transactions. They count only once `commit` gives them an owner."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._prefix = secrets.token_hex(12)
         self._blobs = 0
         self._chunks: list[dict[str, Any]] = []
@@ -41,7 +41,7 @@ class BlobWriter:
 
     def __exit__(self, *_: object) -> None:
         if self._drafted:
-            with suppress(UnavailableError), self._database.write() as session:
+            with suppress(UnavailableError), self.database.write() as session:
                 _discard(session, self._prefix)
 
     def add(self, stream: IO[bytes]) -> Blob:
@@ -55,7 +55,7 @@ class BlobWriter:
             self._held += len(packed)
             if self._held >= CHUNK_BYTES:
                 self._drafted = True
-                with self._database.write() as session:
+                with self.database.write() as session:
                     draft = upsert(session, Draft).values(prefix=self._prefix)
                     session.execute(draft.on_conflict_do_nothing())
                     self._flush(session)
@@ -64,7 +64,7 @@ class BlobWriter:
     @contextmanager
     def commit(self) -> Iterator[Session]:
         """The transaction in which to store the rows that own the blobs."""
-        with self._database.write() as session:
+        with self.database.write() as session:
             if self._drafted:
                 session.execute(delete(Draft).where(Draft.prefix == self._prefix))
             self._flush(session)

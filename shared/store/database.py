@@ -8,7 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, ColumnElement, Double, create_engine, event, literal, make_url
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Double,
+    create_engine,
+    event,
+    func,
+    literal,
+    make_url,
+    select,
+)
 from sqlalchemy import literal_column as sql
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, InterfaceError, InternalError, OperationalError
@@ -19,6 +29,7 @@ from shared.store.locks import file_lock
 
 OUTAGES = (OperationalError, InterfaceError, InternalError)
 """What a database that is down, full or unreachable raises."""
+STALL_SECONDS = 10
 
 
 class Database:
@@ -38,7 +49,7 @@ class Database:
             self._lock_path = Path(f"{self.url.database}.lock")
         else:
             self.engine = create_engine(
-                self.url, connect_args=_POSTGRESQL_TIMEOUTS, pool_pre_ping=True, **options
+                self.url, connect_args=_POSTGRESQL_OPTIONS, pool_pre_ping=True, **options
             )
 
     @contextmanager
@@ -64,7 +75,7 @@ class Database:
                 execute("BEGIN IMMEDIATE")
             else:
                 # A frozen or cut-off writer gives up its row locks.
-                execute("SET LOCAL idle_in_transaction_session_timeout = '10s'")
+                execute(f"SET LOCAL idle_in_transaction_session_timeout = '{STALL_SECONDS}s'")
             yield session
             session.commit()
 
@@ -91,6 +102,27 @@ def upsert(session: Session, table: Any) -> sqlite.Insert:
     return statement  # type: ignore[no-any-return]  # the same methods under another class
 
 
+def named_lock(session: Session, *names: str, shared: bool = False) -> None:
+    """Held to the transaction's end. Unlike a row's lock it is fair: sharers starve no waiter.
+
+    SQLite needs none, as it has one writer at a time.
+    """
+    if session.get_bind().dialect.name != "sqlite":
+        take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        session.connection().execute(select(*(take(func.hashtextextended(it, 0)) for it in names)))
+
+
+def end_stalled_writers(session: Session) -> None:
+    """PostgreSQL has no timeout for a client that freezes in the middle of a COPY or a pipeline."""
+    if session.get_bind().dialect.name != "sqlite":
+        session.connection().exec_driver_sql(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+            " WHERE (application_name, usename, datname) = ('temos', user, current_database())"
+            " AND state = 'active' AND wait_event_type = 'Client' AND backend_xid IS NOT NULL"
+            f" AND query_start < statement_timestamp() - interval '{STALL_SECONDS} s'"
+        )
+
+
 def clock(session: Session) -> ColumnElement[float]:
     """Seconds since 1970 on the database's host, so that hosts' clocks need not agree."""
     if session.get_bind().dialect.name == "sqlite":
@@ -98,7 +130,8 @@ def clock(session: Session) -> ColumnElement[float]:
     return sql("date_part('epoch', statement_timestamp())", Double())
 
 
-_POSTGRESQL_TIMEOUTS = {
+_POSTGRESQL_OPTIONS = {
+    "application_name": "temos",
     "connect_timeout": 5,
     "tcp_user_timeout": 10_000,
     "keepalives_idle": 5,

@@ -1,6 +1,6 @@
 """What a task stores: the documents that it read, or the results of indexing them.
 
-Each function first proves the task's lease, in the same transaction as its writes. That is what
+Each function proves the task's lease in the same transaction as its writes. That is what
 gives a document exactly one result, however often its task is run.
 """
 
@@ -8,19 +8,23 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, delete, insert, update
+from sqlalchemy import bindparam, delete, select, tuple_, update
 from sqlalchemy.orm import Session
 
 from shared.batching import grouped
 from shared.documents import Document, Failure, Indexed, Suggestion
 from shared.store import batches, blobs, changes, leases, queue
-from shared.store.database import upsert
+from shared.store.batches import Place
+from shared.store.bulk import Rows
+from shared.store.database import Database, upsert
 from shared.store.queue import Lane, Stage
 from shared.store.tables.base import now
 from shared.store.tables.batches import INPUT_ORDER, Batch, Result, StoredDocument, Upload
 from shared.store.tables.installation import Tally
 from shared.store.tables.projects import text_columns
 from shared.store.tables.work import Task
+
+Outcomes = Mapping[int, Indexed | Failure]
 
 
 class Entry(NamedTuple):
@@ -32,34 +36,56 @@ class Entry(NamedTuple):
     last: bool
 
 
-def store_entries(session: Session, task: Task, entries: Sequence[Entry], *, final: bool) -> None:
+def store_entries(
+    writer: blobs.BlobWriter, batch: Batch, task: Task, entries: Sequence[Entry], *, final: bool
+) -> None:
     """Store what was read and queue it. After a retry, what is stored already is passed over."""
-    batch = batches.lock(session, task.batch_id)
-    if final:
-        queue.complete(session, task)
-    else:
-        leases.renew(session, task)
-    if entries:
-        batch.total -= sum(entry.ordinal == 1 for entry in entries)
+    found = {
+        batches.place(upload, ordinal): content
+        for upload, ordinal, content, _ in entries
+        if not isinstance(content, batches.File)
+    }
+    rows = Rows(
+        writer.database, StoredDocument, [_document_row(batch, *it) for it in found.items()]
+    )
+    with writer.commit() as session:
+        batches.share(session, batch)
+        if final:
+            queue.complete(session, task)
+        else:
+            leases.renew(session, task)
         _advance_uploads(session, entries)
-        _store_members(session, batch, entries)
-        _store_documents(session, batch, entries, final)
-    if final:
-        batches.finish_if_done(session, batch)
+        members = _store_members(session, batch, entries)
+        stored = _store_documents(session, batch, found, rows)
+        failures = {id_: it for id_, it in stored.items() if isinstance(it, Failure)}
+        _result_rows(writer.database, batch, None, failures).insert(session)
+        batch = batches.lock_counts(session, batch.id)
+        batch.total += len(members) + len(stored) - sum(it.ordinal == 1 for it in entries)
+        queue.enqueue(session, batch.id, Stage.READ, Lane.EXTRACT, [[id_] for id_ in members])
+        sizes = ((id_, len(it.text)) for id_, it in stored.items() if isinstance(it, Document))
+        urgent = final and batch.total <= batches.URGENT_DOCUMENTS
+        queue.enqueue(
+            session, batch.id, Stage.INDEX, Lane.INDEX, list(grouped(sizes)), urgent=urgent
+        )
+        _count(session, batch, failures, tally=True)
 
 
 def store_results(
-    session: Session, task: Task, model: str | None, outcomes: Mapping[int, Indexed | Failure]
+    database: Database, batch: Batch, task: Task, model: str | None, outcomes: Outcomes
 ) -> None:
-    batch = batches.lock(session, task.batch_id)
-    queue.complete(session, task)
-    if task.stage == Stage.REINDEX:
-        replaced = delete(Result).where(Result.document_id.in_(outcomes)).returning(Result.reason)
-        for reason in session.connection().scalars(replaced):
-            batch.failed -= reason is not None
-            batch.done -= reason is None
-    _insert_results(session, batch, model, outcomes, tally=task.stage != Stage.REINDEX)
-    batches.finish_if_done(session, batch)
+    rows = _result_rows(database, batch, model, outcomes)
+    with database.write() as session:
+        batches.share(session, batch)
+        queue.complete(session, task)
+        replaced: Sequence[str | None] = ()
+        if task.stage == Stage.REINDEX:
+            old = delete(Result).where(Result.document_id.in_(outcomes)).returning(Result.reason)
+            replaced = session.connection().scalars(old).all()
+        rows.insert(session)
+        batch = batches.lock_counts(session, batch.id)
+        batch.done -= replaced.count(None)
+        batch.failed -= len(replaced) - replaced.count(None)
+        _count(session, batch, outcomes, tally=task.stage != Stage.REINDEX)
 
 
 def certainty(suggestions: Sequence[Suggestion]) -> float:
@@ -69,17 +95,18 @@ def certainty(suggestions: Sequence[Suggestion]) -> float:
 
 
 def _advance_uploads(session: Session, entries: Sequence[Entry]) -> None:
-    latest = {entry.upload.id: entry for entry in entries}
-    session.connection().execute(
-        update(Upload).where(Upload.id == bindparam("upload")),
-        [
-            {"upload": upload, "entries_read": entry.ordinal, "finished": entry.last}
-            for upload, entry in latest.items()
-        ],
-    )
+    if latest := {entry.upload.id: entry for entry in entries}:
+        session.connection().execute(
+            update(Upload).where(Upload.id == bindparam("upload")),
+            [
+                {"upload": upload, "entries_read": entry.ordinal, "finished": entry.last}
+                for upload, entry in latest.items()
+            ],
+        )
 
 
-def _store_members(session: Session, batch: Batch, entries: Sequence[Entry]) -> None:
+def _store_members(session: Session, batch: Batch, entries: Sequence[Entry]) -> list[int]:
+    """The ids of the uploads that are new."""
     add = upsert(session, Upload).on_conflict_do_nothing().returning(Upload.id)
     added = []
     for upload, ordinal, member, _ in entries:
@@ -87,71 +114,63 @@ def _store_members(session: Session, batch: Batch, entries: Sequence[Entry]) -> 
             row = {"batch_id": batch.id, "file": upload.file, "member": ordinal}
             row |= {"name": member.name, **batches.blob_columns(member.blob)}
             if upload_id := session.connection().scalar(add, row):
-                added.append([upload_id])
+                added.append(upload_id)
             else:
                 blobs.drop(session, [member.blob.key])
-    batch.total += len(added)
-    queue.enqueue(session, batch.id, Stage.READ, Lane.EXTRACT, added)
+    return added
 
 
-def _store_documents(session: Session, batch: Batch, entries: Sequence[Entry], final: bool) -> None:
-    rows, contents = [], {}
-    for upload, ordinal, content, _ in entries:
-        if isinstance(content, batches.File):
-            continue
-        document = content if isinstance(content, Document) else Document(content.id, "")
-        place = batches.place(upload, ordinal)
-        contents[tuple(place.values())] = content
-        rows.append(
-            {
-                "project_id": batch.project_id,
-                "batch_id": batch.id,
-                "language": document.language or batch.language,
-                "fields": document.metadata,
-                **place,
-                **text_columns(document),
-            }
-        )
-    if not rows:
-        return
-    add = upsert(session, StoredDocument).on_conflict_do_nothing()
-    added = session.connection().execute(add.returning(StoredDocument.id, *INPUT_ORDER), rows)
-    stored = {row[0]: contents[row[1:]] for row in sorted(added)}
-    batch.total += len(stored)
-    sizes = ((id_, len(it.text)) for id_, it in stored.items() if isinstance(it, Document))
-    urgent = final and batch.total <= batches.URGENT_DOCUMENTS
-    groups = list(grouped(sizes))
-    queue.enqueue(session, batch.id, Stage.INDEX, Lane.INDEX, groups, urgent=urgent)
-    if failures := {id_: it for id_, it in stored.items() if isinstance(it, Failure)}:
-        _insert_results(session, batch, None, failures, tally=True)
+def _document_row(batch: Batch, place: Place, content: Document | Failure) -> dict[str, Any]:
+    document = content if isinstance(content, Document) else Document(content.id, "")
+    return {
+        "project_id": batch.project_id,
+        "batch_id": batch.id,
+        "language": document.language or batch.language,
+        "fields": document.metadata,
+        **place._asdict(),
+        **text_columns(document),
+    }
 
 
-def _insert_results(
-    session: Session,
-    batch: Batch,
-    model: str | None,
-    outcomes: Mapping[int, Indexed | Failure],
-    *,
-    tally: bool,
-) -> None:
-    moment = now()
-    common = {"project_id": batch.project_id, "batch_id": batch.id, "indexed_at": moment}
+def _store_documents(
+    session: Session, batch: Batch, found: Mapping[Place, Document | Failure], rows: Rows
+) -> dict[int, Document | Failure]:
+    """Those that are new, by their stored ids."""
+    if not found:
+        return {}
+    within = select(*INPUT_ORDER, StoredDocument.id).where(
+        StoredDocument.batch_id == batch.id,
+        tuple_(*INPUT_ORDER) >= tuple(min(found)),
+        tuple_(*INPUT_ORDER) <= tuple(max(found)),
+    )
+    known = {row[:3] for row in session.connection().execute(within)}
+    rows.insert(session, [number for number, place in enumerate(found) if place not in known])
+    ids = {row[:3]: row[3] for row in session.connection().execute(within)}
+    return {ids[place]: content for place, content in found.items() if place not in known}
+
+
+def _result_rows(database: Database, batch: Batch, model: str | None, outcomes: Outcomes) -> Rows:
+    common = {"project_id": batch.project_id, "batch_id": batch.id, "indexed_at": now()}
     rows = [
         {"document_id": id_, "model": model, **common, **_result_columns(outcome)}
         for id_, outcome in outcomes.items()
     ]
-    session.connection().execute(insert(Result), rows)
-    counts = Counter(row["reason"] or "done" for row in rows)
+    return Rows(database, Result, rows)
+
+
+def _count(session: Session, batch: Batch, outcomes: Outcomes, *, tally: bool) -> None:
+    """Make new results known. All workers take turns from here to the commit, so it comes last."""
+    counts = Counter(
+        it.reason.value if isinstance(it, Failure) else "done" for it in outcomes.values()
+    )
     batch.done += counts["done"]
-    batch.failed += len(rows) - counts["done"]
+    batch.failed += len(outcomes) - counts["done"]
+    batches.finish_if_done(session, batch)
     changes.record(session, batch.project_id, list(outcomes))
-    if tally:
-        _tally(
-            session,
-            int(moment.timestamp() // 60),
-            counts,
-            (moment - batch.created_at).total_seconds(),
-        )
+    if tally and outcomes:
+        moment = now()
+        latency = (moment - batch.created_at).total_seconds()
+        _tally(session, int(moment.timestamp() // 60), counts, latency)
 
 
 def _result_columns(outcome: Indexed | Failure) -> dict[str, Any]:

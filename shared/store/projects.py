@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
 from shared.store import blobs
-from shared.store.database import upsert
+from shared.store.database import named_lock, upsert
 from shared.store.tables.batches import Batch, Upload
 from shared.store.tables.projects import Project, StoredModel
 from shared.store.tables.work import Job
@@ -56,9 +56,15 @@ def create(session: Session, name: str, language: str, *, search_only: bool = Fa
     raise ConflictError(f"a project named {name!r} exists already")
 
 
+def lock_name(project_id: int) -> str:
+    """Workers share this lock while they store outcomes, and a deletion waits for it."""
+    return f"project {project_id}"
+
+
 def remove(session: Session, project: Project) -> None:
     """Delete the project with all that it holds."""
     batches = select(Batch.id).where(Batch.project_id == project.id)
+    named_lock(session, lock_name(project.id))
     session.execute(batches.order_by(Batch.id).with_for_update())
     blobs.drop(session, select(Upload.blob).where(Upload.batch_id.in_(batches)))
     blobs.drop(session, select(StoredModel.blob).where(StoredModel.project_id == project.id))

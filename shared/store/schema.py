@@ -6,11 +6,10 @@ from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
 from shared.errors import UnavailableError
-from shared.store.database import Database
+from shared.store.database import Database, named_lock
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-_MIGRATION_LOCK = int.from_bytes(b"temos")
 
 
 def stored_version(session: Session) -> str | None:
@@ -49,6 +48,5 @@ def migrate(database: Database, version: str) -> None:
             # The journal mode stays with the file, and cannot be set inside a transaction.
             for statement in ("COMMIT", "PRAGMA journal_mode = WAL", "BEGIN IMMEDIATE"):
                 connection.exec_driver_sql(statement)
-        else:
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+        named_lock(session, "temos migration")
         command.upgrade(config, version)

@@ -1,5 +1,6 @@
 import json
 import random
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import pytest
@@ -7,14 +8,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import func, select, update
 
-from shared.errors import ConflictError, InputError, OverloadedError, Reason
+from benchmarks.servers import wait_for
+from shared.errors import ConflictError, InputError, OverloadedError, Reason, UnavailableError
 from shared.service import Service
-from shared.store import batches, blobs, changes, documents, intake, projects, queue
+from shared.store import batches, blobs, changes, database, documents, intake, projects, queue
+from shared.store.bulk import Rows
 from shared.store.leases import LeaseLostError
 from shared.store.queue import Lane
 from shared.store.tables.base import now
 from shared.store.tables.batches import Result, StoredDocument
-from shared.store.tables.installation import Chunk, Draft
+from shared.store.tables.installation import Chunk, Draft, Secret
 from shared.store.tables.work import Task
 from tests.conftest import on_both_databases
 from workers import indexing, reading
@@ -211,3 +214,42 @@ def test_blobs_without_an_owner_are_dropped(service):
         with blobs.fetch(session, [kept.key])[kept.key] as file:
             assert file.read() == data
     assert (count(service, Chunk), count(service, Draft)) == (3, 0)
+
+
+@on_both_databases
+def test_workers_and_cancels_side_by_side_keep_the_counts(service, project, send):
+    batch = send(
+        project, {f"{n}.jsonl": rows(900, f"{n}-") + " " * 10**6 for n in range(4)}, work=False
+    )
+    with ThreadPoolExecutor(4) as pool:
+        running = [pool.submit(work_off, service) for _ in range(4)]
+        wait_for(lambda: counts(service, batch)[2], every=0.01)
+        with service.database.write() as session:
+            batches.cancel(session, batch.id)
+        for worker in running:
+            worker.result()
+        state, total, done, failed = counts(service, batch)
+        assert (state, total, total) == ("finished", done + failed, count(service, Result))
+        if failed:
+            with service.database.write() as session:
+                batches.retry(session, batch.id)
+        list(pool.map(work_off, [service] * 4))
+    assert counts(service, batch) == ("finished", 3_600, 3_600, 0)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_writer_that_freezes_while_copying_is_cut_off(service, monkeypatch):
+    class Frozen(list):
+        def __iter__(self):
+            yield "a", "b"
+            monkeypatch.setattr(database, "STALL_SECONDS", 0)
+            with service.database.write() as other:
+                database.end_stalled_writers(other)
+
+    secrets = Rows(service.database, Secret, [{"name": "a", "value": "b"}])
+    secrets._values = Frozen(secrets._values)
+    with pytest.raises(UnavailableError), service.database.write() as session:
+        projects.create(session, "held", "en")
+        secrets.insert(session)
+    with service.database.write() as session:
+        assert projects.create(session, "held", "fr").language == "fr"

@@ -81,7 +81,7 @@ class StoredDocument(HasText, Base):
     )
 
     id: Mapped[Key]
-    project_id: Mapped[ProjectKey]
+    project_id: Mapped[int]
     batch_id: Mapped[BatchKey]
     file: Mapped[int]
     entry: Mapped[int]

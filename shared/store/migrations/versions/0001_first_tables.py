@@ -297,9 +297,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["batch_id"], ["batches.id"], name="fk_documents_batch_id", ondelete="CASCADE"
         ),
-        sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name="fk_documents_project_id", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("id", name="pk_documents"),
         sa.UniqueConstraint(
             "batch_id", "file", "entry", "part", name="uq_documents_batch_id_file_entry_part"
