@@ -6,11 +6,11 @@ from functools import partial
 from shared.documents import Document, Failure, Indexed
 from shared.errors import DocumentError, Reason, located
 from shared.language.majority import settle_languages
+from shared.sandbox import isolated
 from shared.service import Service
 from shared.store import batches, documents, outcomes, projects
 from shared.store.queue import Lane
 from shared.store.tables.work import Task
-from workers.sandbox import isolated
 
 Indexer = Callable[[Sequence[Document]], Sequence[Indexed | Failure]]
 

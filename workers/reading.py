@@ -12,6 +12,7 @@ from shared.batching import GROUP_CHARACTERS, GROUP_ITEMS
 from shared.documents import Document, Failure
 from shared.errors import DocumentError, Reason, located
 from shared.formats.reading import Member, is_quick, read_file, unpack
+from shared.sandbox import isolated
 from shared.service import Service
 from shared.store import batches, blobs, outcomes
 from shared.store.intake import HEAD_BYTES
@@ -19,7 +20,6 @@ from shared.store.outcomes import Entry
 from shared.store.queue import Lane
 from shared.store.tables.batches import Batch, Upload
 from shared.store.tables.work import Task
-from workers.sandbox import isolated
 
 Content = Document | Failure | Member
 

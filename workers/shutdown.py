@@ -1,17 +1,12 @@
-"""Tells a worker's processes that it was asked to stop, and makes children die with parents."""
+"""Tells a worker's processes that it was asked to stop."""
 
-import ctypes
 import mmap
-import signal
-import sys
 import time
 
 GRACE_SECONDS = 8.0
 
 # Memory that forked processes share. Unlike an Event it has no lock that a killed process holds.
 _requested_at = memoryview(mmap.mmap(-1, 8)).cast("d")
-_libc = ctypes.CDLL(None)
-_PR_SET_PDEATHSIG = 1
 
 
 class ShutdownError(Exception):
@@ -28,8 +23,3 @@ def requested() -> bool:
 
 def overdue() -> bool:
     return requested() and time.monotonic() - _requested_at[0] > GRACE_SECONDS
-
-
-def die_with_parent(signal_number: signal.Signals = signal.SIGKILL) -> None:
-    if sys.platform == "linux":
-        _libc.prctl(_PR_SET_PDEATHSIG, int(signal_number))

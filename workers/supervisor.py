@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from shared.sandbox import die_with_parent
 from workers import shutdown
 
 _STOP_SECONDS = shutdown.GRACE_SECONDS + 12
@@ -75,7 +76,7 @@ def _spawn(program: Program) -> subprocess.Popen[bytes]:
         stdout=subprocess.DEVNULL,
         pass_fds=program.sockets,
         process_group=0,
-        preexec_fn=lambda: shutdown.die_with_parent(signal.SIGTERM),
+        preexec_fn=lambda: die_with_parent(signal.SIGTERM),
     )
 
 

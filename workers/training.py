@@ -12,6 +12,7 @@ from pathlib import Path
 from shared.errors import UnavailableError
 from shared.jobs import running
 from shared.logs import configure_logs
+from shared.sandbox import die_with_parent
 from shared.service import Service
 from shared.store import jobs
 from shared.store.leases import LeaseLostError
@@ -66,7 +67,7 @@ def _cause(status: int) -> str:
 
 
 def _main(job_id: int, token: str) -> int:
-    shutdown.die_with_parent()
+    die_with_parent()
     os.nice(5)
     configure_logs()
     with suppress(OSError):

@@ -12,11 +12,12 @@ from io import BytesIO
 import pytest
 
 import temos
+from shared import sandbox
 from shared.documents import Failure
 from shared.errors import Reason, UnavailableError
 from shared.models.model import Model
 from shared.store import documents
-from workers import reading, sandbox
+from workers import reading
 
 
 def reasons(service, batch):

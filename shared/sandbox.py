@@ -1,5 +1,6 @@
 """Runs work in a child process, so that a hang, a crash or greed for memory ends there."""
 
+import ctypes
 import logging
 import os
 import resource
@@ -14,14 +15,22 @@ import psutil
 
 from shared.errors import DocumentError, Reason, UnavailableError
 from shared.formats.faults import is_disk_full
-from workers.shutdown import die_with_parent
 
 T = TypeVar("T")
 
 MEMORY_BYTES = 4 * 2**30
 _POLL_SECONDS = 0.25
+_PR_SET_PDEATHSIG = 1
+
+_libc = ctypes.CDLL(None)
+_is_confined = False
 
 logger = logging.getLogger(__name__)
+
+
+def confined(produce: Callable[[], Iterable[T]], timeout: float) -> Iterable[T]:
+    """As `isolated`, unless this process is such a child already."""
+    return produce() if _is_confined else isolated(produce, timeout, lambda: None)
 
 
 def isolated(
@@ -75,6 +84,8 @@ def _run_child(produce: Callable[[], Iterable[object]], sender: Connection) -> N
         for item in produce():
             sender.send(("item", item))
         sender.send(("end", None))
+    except DocumentError as error:
+        sender.send((error.reason, str(error)))
     except MemoryError:
         sender.send((Reason.TOO_LARGE, f"it needs more than {MEMORY_BYTES // 2**30} GiB of memory"))
     except Exception as error:
@@ -86,7 +97,14 @@ def _run_child(produce: Callable[[], Iterable[object]], sender: Connection) -> N
         os._exit(0)
 
 
+def die_with_parent(signal_number: signal.Signals = signal.SIGKILL) -> None:
+    if sys.platform == "linux":
+        _libc.prctl(_PR_SET_PDEATHSIG, int(signal_number))
+
+
 def _confine() -> None:
+    global _is_confined
+    _is_confined = True
     os.setpgid(0, 0)
     os.nice(10)
     die_with_parent()
