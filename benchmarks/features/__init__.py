@@ -1,0 +1,1 @@
+"""The time of every feature through each of its interfaces, at three sizes."""

@@ -1,0 +1,77 @@
+"""Prints a Markdown table: python -m benchmarks.features [FEATURE]..."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from benchmarks.data import EUROVOC
+from benchmarks.features.bench import Bench, Timing
+from benchmarks.features.cases import FEATURES
+from benchmarks.features.inputs import SIZES, Inputs
+from benchmarks.installation import Installation
+from temos.cli.terminal import note
+
+INTERFACES = {"command": "Command", "python": "Python", "http": "HTTP", "page": "Page"}
+
+Timings = dict[str, dict[str, list[Timing]]]
+"""By feature and interface, one for each size."""
+
+
+@click.command(help=__doc__)
+@click.argument("features", nargs=-1, type=click.Choice([*FEATURES]), metavar="[FEATURE]...")
+@click.option("--size", "sizes", multiple=True, type=click.Choice([*SIZES]), default=[*SIZES])
+@click.option("--model", type=click.Path(path_type=Path), help="Keep the model here, and reuse it.")
+def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None) -> None:
+    timings: Timings = {name: defaultdict(list) for name in features or FEATURES}
+    with tempfile.TemporaryDirectory() as scratch:
+        model = (model or Path(scratch, "model.tar")).absolute()
+        if not model.exists():
+            _train(Path(scratch), model)
+        for size in sizes:
+            with tempfile.TemporaryDirectory() as home, Installation(Path(home)) as site:
+                bench = Bench(site, Inputs(Path(home, "inputs"), SIZES[size]), model)
+                for feature, interface, timing in _measured(bench, [*timings]):
+                    note(f"{size} {feature}, {interface}: {timing.seconds:.3f} s")
+                    timings[feature][interface].append(timing)
+    click.echo("\n".join(f"| {' | '.join(row)} |" for row in _table(timings)))
+
+
+def _train(scratch: Path, model: Path) -> None:
+    site, inputs = Installation(scratch / "trainer"), Inputs(scratch / "inputs", SIZES["tenfold"])
+    site.run("train", "acts", inputs.corpus, "--thesaurus", EUROVOC)
+    site.run("model", "export", "acts", model)
+
+
+def _measured(bench: Bench, features: Sequence[str]) -> Iterator[tuple[str, str, Timing]]:
+    alone, served = [], []
+    for name in features:
+        for interface in INTERFACES:
+            if case := getattr(FEATURES[name], interface):
+                is_served = interface in {"http", "page"} or FEATURES[name].needs_service
+                (served if is_served else alone).append((name, interface, case))
+    yield from ((name, interface, case(bench)) for name, interface, case in alone)
+    if served:
+        bench.serve()
+        yield from ((name, interface, case(bench)) for name, interface, case in served)
+
+
+def _table(timings: Timings) -> Iterator[list[str]]:
+    header = ["Feature", "Command, s", "Peak MB", "Python, s", "HTTP, s", "Page, s", "Cold, s"]
+    yield from (header, ["---"] * len(header))
+    for feature, found in timings.items():
+        command, *others = (" / ".join(_seconds(it.seconds) for it in found[i]) for i in INTERFACES)
+        memory = " / ".join(f"{it.megabytes:.0f}" for it in found["command"])
+        cold = max(it.first for each in found.values() for it in each)
+        yield [feature, command, memory, *others, _seconds(cold) if cold else ""]
+
+
+def _seconds(seconds: float) -> str:
+    return (
+        f"{seconds:.{0 if seconds >= 10 else 1 if seconds >= 1 else 2 if seconds >= 0.1 else 3}f}"
+    )
+
+
+main()
