@@ -8,6 +8,7 @@ from flask import abort, current_app, g, request
 from flask import session as cookie
 from flask_babel import gettext as _
 from flask_wtf import CSRFProtect
+from sqlalchemy import Connection
 from sqlalchemy.orm import Session
 
 from shared.errors import NotFoundError
@@ -78,11 +79,13 @@ def guard() -> None:
     if request.endpoint in {"static", "reference.alive"}:  # These answer without the database.
         return
     rule = rule_of(request.endpoint)
-    with read() as session:
-        g.caller = caller = _identify(session)
-        if request.routing_exception:
-            return
-        project = _open_url(session, caller, rule) if rule else None
+    name = (request.view_args or {}).get("project")
+    with service().database.glance() as connection:
+        g.caller = caller = _identify(connection)
+        named = projects.glance(connection, name) if name else None
+    if request.routing_exception:
+        return
+    project = _open_url(named, caller, rule) if rule else None
     if not admits(rule, caller, project):
         abort(403 if caller else 401)
     if caller and request.mimetype == "multipart/form-data":
@@ -92,25 +95,25 @@ def guard() -> None:
         csrf.protect()
 
 
-def _identify(session: Session) -> Caller | None:
+def _identify(connection: Connection) -> Caller | None:
     given = request.authorization
     if given and given.type in {"bearer", "basic"}:
         secret = given.token or given.get("password") or ""
-        if caller := credentials.caller(session, credentials.Kind.TOKEN, secret):
+        if caller := credentials.caller(connection, credentials.Kind.TOKEN, secret):
             g.by_token = True
             return caller
     if secret := cookie.get("sign_in", ""):
-        return credentials.caller(session, credentials.Kind.SESSION, secret)
+        return credentials.caller(connection, credentials.Kind.SESSION, secret)
     return None
 
 
-def _open_url(session: Session, caller: Caller | None, rule: Rule) -> Project | None:
+def _open_url(named: Project | None, caller: Caller | None, rule: Rule) -> Project | None:
     """Put stored objects in the place of the URL's names. What is hidden seems not to exist."""
     if not isinstance(rule.needs, Role) or (caller is None and not rule.public):
         return None
     names = request.view_args or {}
     try:
-        found, project = _load(session, names, caller, rule)
+        found, project = _load(named, names, caller, rule)
     except NotFoundError:
         abort(404, _("It does not exist, or you have no access to it.")) if caller else abort(401)
     # The names stay at hand for links to the same page.
@@ -120,28 +123,30 @@ def _open_url(session: Session, caller: Caller | None, rule: Rule) -> Project | 
 
 
 def _load(
-    session: Session, names: dict[str, Any], caller: Caller | None, rule: Rule
+    named: Project | None, names: dict[str, Any], caller: Caller | None, rule: Rule
 ) -> tuple[dict[str, Any], Project]:
-    loaders: dict[str, Callable[[Session, Any], Any]] = {
-        "project": projects.get,
-        "batch": batches.get,
-        "document": lambda session, key: documents.get(session, key)[0],
-        "job": jobs.get,
-    }
-    found = {kind: load(session, names[kind]) for kind, load in loaders.items() if kind in names}
-    homes = {row.id if kind == "project" else row.project_id for kind, row in found.items()}
-    if len(homes) != 1:
+    found: dict[str, Any] = {"project": named} if named else {}
+    project = named
+    if kind := next(iter(names.keys() & {"batch", "document", "job"}), None):
+        with read() as session:
+            found[kind] = _visible(session, caller, kind, names[kind])
+            project = projects.by_id(session, found[kind].project_id)
+    if not project or project.name != names.get("project", project.name):
         raise NotFoundError
-    project = projects.by_id(session, homes.pop())
     is_open = rule.public and project.public_suggestions
     if not is_open and not (caller and caller.role(project.id)):
         raise NotFoundError
-    holders = [found["batch"]] if "batch" in found else []
-    if "document" in found:
-        holders.append(batches.get(session, found["document"].batch_id))
-    if not all(caller and visibility.sees(caller, batch) for batch in holders):
-        raise NotFoundError
     return found, project
+
+
+def _visible(session: Session, caller: Caller | None, kind: str, key: Any) -> object:
+    if kind == "job":
+        return jobs.get(session, key)
+    document = documents.get(session, key)[0] if kind == "document" else None
+    batch = batches.get(session, document.batch_id if document else key)
+    if not (caller and visibility.sees(caller, batch)):
+        raise NotFoundError
+    return document or batch
 
 
 def require_control(batch: Batch) -> None:

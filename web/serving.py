@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, Response, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from shared.errors import InputError
@@ -25,19 +25,26 @@ HEADERS = {
 def register(app: Flask, settings: Settings) -> None:
     app.session_interface = _Cookies()
     app.after_request(_add_headers)
-    served = _at_public_url(app.wsgi_app, settings.public_url) if settings.public_url else None
-    hops = settings.trusted_proxies
-    app.wsgi_app = ProxyFix(served or app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
+    served: Any = app.wsgi_app
+    if settings.public_url:
+        served = _at_public_url(served, settings.public_url)
+    if hops := settings.trusted_proxies:
+        served = ProxyFix(served, x_for=hops, x_proto=hops)
+    app.wsgi_app = served  # type: ignore[method-assign]
 
 
 class _Cookies(SecureCookieSessionInterface):
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
 
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        """Flask would set up a signer even for an API call that brings no cookie."""
+        return super().open_session(app, request) if request.cookies else self.session_class()
+
 
 def _add_headers(response: Response) -> Response:
-    for name, value in HEADERS.items():
-        response.headers.setdefault(name, value)
+    own = set(response.headers.keys())
+    response.headers.extend(pair for pair in HEADERS.items() if pair[0] not in own)
     if request.is_secure:
         response.headers["Strict-Transport-Security"] = "max-age=31536000"
     return response

@@ -2,21 +2,18 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from sqlalchemy import Row, bindparam, delete, select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
-from shared.roles import Caller, Role
+from shared.roles import Role
 from shared.store.database import upsert
 from shared.store.tables.accounts import Account, Membership
 from shared.store.tables.projects import Project
 
 FIRST_NAME = "admin"
 MAX_NAME = 254
-
-_ROLES = select(Membership.project_id, Membership.role).filter_by(account_id=bindparam("account"))
 
 
 def normal_name(name: str) -> str:
@@ -118,12 +115,8 @@ def roles_by_account(session: Session) -> dict[int, dict[str, Role]]:
     return roles
 
 
-def as_caller(session: Session, account: Account | Row[*tuple[Any, ...]]) -> Caller:
-    if account.site_administrator:
-        return Caller(account.id, account.name, Role.ADMINISTRATOR)
-    held = session.connection().execute(_ROLES, {"account": account.id})
-    roles = {project_id: Role(role) for project_id, role in held}
-    return Caller(account.id, account.name, None, roles)
+def has_role(session: Session, account: Account, project_id: int) -> bool:
+    return account.site_administrator or bool(session.get(Membership, (account.id, project_id)))
 
 
 def identified(session: Session, identity: str, email: str | None, *, verified: bool) -> Account:

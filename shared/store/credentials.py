@@ -7,14 +7,14 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import and_, bindparam, delete, select
+from sqlalchemy import Connection, and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
 from shared.roles import Caller, Role
 from shared.store import accounts
 from shared.store.database import Database
-from shared.store.tables.accounts import Account, Credential
+from shared.store.tables.accounts import Account, Credential, Membership
 from shared.store.tables.base import now
 from shared.store.tables.projects import Project
 
@@ -45,21 +45,28 @@ _LIVE = and_(
     Credential.kind == bindparam("kind"),
     Credential.expires_at.is_(None) | (Credential.expires_at > bindparam("now")),
 )
-# Every request runs this, so it is built once.
+# Every request runs this, so it is built once. It gives a row for each of the account's roles.
 _HOLDER = (
-    select(
-        Account.id, Account.name, Account.site_administrator, Credential.role, Credential.project_id
-    )
+    select(Account.id, Account.name, Account.site_administrator)
+    .add_columns(Credential.role.label("ceiling"), Credential.project_id.label("scope"))
+    .add_columns(Membership.project_id, Membership.role)
+    .select_from(Account)
     .join(Credential)
+    .outerjoin(Membership, Membership.account_id == Account.id)
     .where(_LIVE, ~Account.disabled)
 )
 
 
-def caller(session: Session, kind: Kind, secret: str) -> Caller | None:
-    """Who holds this secret, with the rights that they have today."""
-    if not (holder := session.connection().execute(_HOLDER, _values(kind, secret)).first()):
+def caller(connection: Connection, kind: Kind, secret: str) -> Caller | None:
+    """Who holds this secret, with the rights that they have at this moment."""
+    if not (rows := connection.execute(_HOLDER, _values(kind, secret)).all()):
         return None
-    return accounts.as_caller(session, holder).within(Role(holder.role), holder.project_id)
+    holder = rows[0]
+    everywhere = Role.ADMINISTRATOR if holder.site_administrator else None
+    roles = {row.project_id: Role(row.role) for row in rows if row.role}
+    return Caller(holder.id, holder.name, everywhere, roles).within(
+        Role(holder.ceiling), holder.scope
+    )
 
 
 def create_token(
@@ -78,7 +85,7 @@ def create_token(
         raise InputError(f"a token lasts from 1 to {MAX_TOKEN_DAYS} days, or until it is revoked")
     if account.disabled:
         raise ConflictError(f"the account {account.name} is disabled")
-    if project and not accounts.as_caller(session, account).role(project.id):
+    if project and not accounts.has_role(session, account, project.id):
         raise ConflictError(f"{account.name} has no role in {project.name}")
     token = Credential(account_id=account.id, kind=Kind.TOKEN, name=name, role=role)
     token.project_id = project.id if project else None

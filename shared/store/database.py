@@ -11,6 +11,7 @@ import orjson
 from sqlalchemy import (
     URL,
     ColumnElement,
+    Connection,
     Double,
     create_engine,
     event,
@@ -61,6 +62,12 @@ class Database:
             yield session
 
     @contextmanager
+    def glance(self) -> Iterator[Connection]:
+        """For the look-ups that every request makes: no objects, and no snapshot that they share."""
+        with _outages(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Session]:
         """One transaction, committed at the end. Keep it short, and never nest two.
 
@@ -84,12 +91,17 @@ class Database:
 
     @contextmanager
     def _session(self) -> Iterator[Session]:
-        try:
-            with Session(self.engine, expire_on_commit=False) as session:
-                yield session
-        except OUTAGES as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise UnavailableError(f"the database cannot be used: {cause}") from error
+        with _outages(), Session(self.engine, expire_on_commit=False) as session:
+            yield session
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except OUTAGES as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise UnavailableError(f"the database cannot be used: {cause}") from error
 
 
 def upsert(session: Session, table: Any) -> sqlite.Insert:

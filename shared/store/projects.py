@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, NotFoundError
@@ -27,6 +27,15 @@ def get(session: Session, name: str) -> Project:
     if project := find(session, name):
         return project
     raise NotFoundError(f"there is no project named {name!r}")
+
+
+def glance(connection: Connection, name: str) -> Project | None:
+    """As `find`, in half the time: a copy that belongs to no session."""
+    if not _NAME.fullmatch(name) or not (
+        row := connection.execute(_BY_NAME, {"name": name}).first()
+    ):
+        return None
+    return Project(**row._mapping)
 
 
 def by_id(session: Session, project_id: int, *, lock: bool = False) -> Project:

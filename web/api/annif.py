@@ -5,6 +5,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
+import orjson
 from apiflask import HTTPError
 from flask import Response, abort
 
@@ -64,10 +65,10 @@ def show_project(project: Project) -> Json:
 @allow(Role.UPLOADER, public=True)
 @blueprint.input(schemas.AnnifForm, location="form", arg_name="form")
 @blueprint.output(schemas.AnnifHits)
-def suggest(project: Project, form: Json) -> Json:
+def suggest(project: Project, form: Json) -> Response:
     """Suggest descriptors for a text."""
     (hits,) = _suggested(project, [Document("", form["text"], form["metadata_title"])], form)
-    return {"results": hits}
+    return _as_it_is({"results": hits})
 
 
 @blueprint.post("/projects/<project>/suggest-batch")
@@ -75,14 +76,12 @@ def suggest(project: Project, form: Json) -> Json:
 @blueprint.input(schemas.AnnifOptions, location="query", arg_name="options")
 @blueprint.input(schemas.AnnifBatch, arg_name="body")
 @blueprint.output(schemas.AnnifDocumentHits(many=True))
-def suggest_batch(project: Project, options: Json, body: Json) -> list[Json]:
+def suggest_batch(project: Project, options: Json, body: Json) -> Response:
     """Suggest descriptors for up to 32 texts."""
     sent = body["documents"]
     found = _suggested(project, [_document(each) for each in sent], options)
-    return [
-        {"results": hits, "document_id": each["document_id"]}
-        for each, hits in zip(sent, found, strict=True)
-    ]
+    pairs = zip(sent, found, strict=True)
+    return _as_it_is([{"results": hits, "document_id": it["document_id"]} for it, hits in pairs])
 
 
 @blueprint.post("/projects/<project>/learn")
@@ -133,6 +132,11 @@ def _refused(error: InputError) -> Response:
 @blueprint.errorhandler(ConflictError)
 def _not_ready(error: ConflictError) -> Response:
     return problem(503, str(error))
+
+
+def _as_it_is(answer: object) -> Response:
+    """Passing hits through their schema takes a third of the time of finding them."""
+    return Response(orjson.dumps(answer), mimetype="application/json")
 
 
 def _open_projects() -> list[Project]:
