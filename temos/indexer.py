@@ -9,8 +9,8 @@ from shared.batching import grouped
 from shared.documents import STORED_SUGGESTIONS, Document, Failure, Indexed
 from shared.models.model import Model
 from shared.results import result_line
-from shared.service import Service
-from shared.store import projects
+from shared.settings import Settings
+from shared.store.active_copy import active_copy
 from temos.sources import checked
 
 if TYPE_CHECKING:
@@ -55,6 +55,11 @@ class Indexer:
 
 def load(project: str, model: str | None = None) -> Indexer:
     """The project's active model, or its model of that id."""
+    if model is None and (copy := active_copy(Settings.from_environment(), project)):
+        return Indexer(Model.open(copy.folder), copy.precision_target)
+    from shared.service import Service
+    from shared.store import projects
+
     service = Service()
     with service.database.read() as session:
         stored = projects.get(session, project)

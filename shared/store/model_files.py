@@ -1,21 +1,22 @@
 """Models between SQL and this host's disk, where processes map them and so share their pages."""
 
-import hashlib
 import logging
 import os
 import shutil
 import tarfile
 import tempfile
 import threading
+import time
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-import xxhash
 import zstandard
 from sqlalchemy import select
 
 from shared.errors import UnavailableError
+from shared.models.archive import checksums, pack, unpack
 from shared.store import blobs, models
 from shared.store.database import Database
 from shared.store.locks import file_lock
@@ -26,37 +27,30 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-
-def pack(folder: Path, archive: IO[bytes]) -> None:
-    with tarfile.open(fileobj=archive, mode="w|") as tar:
-        for path in sorted(folder.iterdir()):
-            member = tarfile.TarInfo(path.name)
-            member.size = path.stat().st_size
-            with path.open("rb") as file:
-                tar.addfile(member, file)
+TRUSTED_SECONDS = 0.1
+"""After a look at an open model's files, which is too slow to take for every request."""
 
 
-def unpack(archive: IO[bytes], folder: Path) -> None:
-    """A model is a flat folder of plain files, so nothing else is taken from the archive."""
-    with tarfile.open(fileobj=archive, mode="r|") as tar:
-        for member in tar:
-            if member.isreg() and (source := tar.extractfile(member)):
-                with (folder / Path(member.name).name).open("wb") as file:
-                    shutil.copyfileobj(source, file, 2**20)
-
-
-def checksums(folder: Path) -> dict[str, str]:
-    def checksum(path: Path) -> str:
-        hasher: Any = xxhash.xxh3_128
-        with path.open("rb") as file:
-            return str(hashlib.file_digest(file, hasher).hexdigest())
-
-    return {path.name: checksum(path) for path in folder.glob("*")}
-
-
-class _Opened(NamedTuple):
+@dataclass
+class _Opened:
     model: "Model"
     stamps: dict[str, int]
+    looked_at: float = 0.0
+
+    def is_untouched(self) -> bool:
+        if time.monotonic() - self.looked_at > TRUSTED_SECONDS:
+            if _stamps(self.model.folder) != self.stamps:
+                return False
+            self.looked_at = time.monotonic()
+        return True
+
+
+def _stamps(folder: Path) -> dict[str, int]:
+    try:
+        with os.scandir(folder) as files:
+            return {file.name: file.stat().st_mtime_ns for file in files}
+    except FileNotFoundError:
+        return {}
 
 
 class ModelFiles:
@@ -103,10 +97,10 @@ class ModelFiles:
 
         with self._lock:
             known = self._opened.get(project_id)
-            if known and known.model.id == name and known.stamps == self._stamps(name):
+            if known and known.model.id == name and known.is_untouched():
                 return known.model
             folder = self.folder(project_id, name)
-            opened = self._opened[project_id] = _Opened(Model.open(folder), self._stamps(name))
+            opened = self._opened[project_id] = _Opened(Model.open(folder), _stamps(folder))
             return opened.model
 
     def folder(self, project_id: int, name: str) -> Path:
@@ -155,10 +149,3 @@ class ModelFiles:
             ) from error
         except OSError as error:
             raise UnavailableError(f"model {stored.name} cannot be unpacked: {error}") from error
-
-    def _stamps(self, name: str) -> dict[str, int]:
-        try:
-            with os.scandir(self._root / name) as files:
-                return {file.name: file.stat().st_mtime_ns for file in files}
-        except FileNotFoundError:
-            return {}

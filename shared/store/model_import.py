@@ -10,10 +10,10 @@ import numpy as np
 
 from shared.documents import Document
 from shared.errors import InputError
+from shared.models.archive import unpack
 from shared.models.folder import MANIFEST, THESAURUS, read_manifest, seal
 from shared.models.model import Model
 from shared.models.sparse import Rows
-from shared.store.model_files import unpack
 
 MOST_FILES = 10_000
 _ARRAY = re.compile(r"[\w-]{1,80}\.[\w.-]{1,80}\.npy", re.ASCII)

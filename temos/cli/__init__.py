@@ -1,5 +1,6 @@
 """The `temos` command. Each subcommand is the `command` of the module of its name."""
 
+import gc
 import importlib
 import os
 
@@ -51,7 +52,11 @@ class _Commands(click.Group):
             return None
         # BLAS's thread pool takes longer to start than most commands spend in BLAS.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # What imports create lives to the end, so looking for garbage in it is wasted time.
+        gc.disable()
         command: click.Command = importlib.import_module(f"temos.cli.{cmd_name}").command
+        gc.freeze()
+        gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -1,22 +1,26 @@
 """`temos index`."""
 
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import tee
-from pathlib import Path
+from itertools import groupby, tee
 from typing import Any
 
 import click
 
 from shared.documents import STORED_SUGGESTIONS, Document, Failure
-from shared.formats.reading import read_paths
+from shared.formats.reading import read_file, read_paths
 from temos.cli.options import encoding_option, in_language, language_option
-from temos.cli.terminal import EXISTING_PATH, counted, print_jsonl, printable
+from temos.cli.terminal import counted, print_jsonl, printable
 from temos.indexer import Indexer, load
+
+_PATH_OR_DASH = click.Path(exists=True, allow_dash=True)
 
 
 @click.command()
 @click.argument("project")
-@click.argument("files", nargs=-1, required=True, type=EXISTING_PATH, metavar="FILE...")
+@click.argument("files", nargs=-1, required=True, type=_PATH_OR_DASH, metavar="FILE...")
 @click.option("--limit", type=click.IntRange(1), help="Show the best N, not just the assigned.")
 @click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table")
 @click.option("--explain", is_flag=True, help="Add the evidence for each descriptor.")
@@ -24,16 +28,19 @@ from temos.indexer import Indexer, load
 @encoding_option
 def command(
     project: str,
-    files: tuple[Path, ...],
+    files: tuple[str, ...],
     limit: int | None,
     form: str,
     explain: bool,
     language: str | None,
     encoding: str | None,
 ) -> None:
-    """Print the descriptors of the documents in files and folders. Nothing is stored."""
+    """Print the descriptors of the documents in files and folders. Nothing is stored.
+
+    The FILE `-` is standard input.
+    """
     indexer = load(project)
-    documents = in_language(read_paths(files, encoding=encoding), language)
+    documents = in_language(_read(files, encoding), language)
     failed = False
     # Documents are kept, until their outcomes come, only if they are to be explained.
     documents, kept = tee(documents) if explain else (documents, iter(()))
@@ -50,6 +57,17 @@ def command(
     (print_jsonl if form == "jsonl" else _print_blocks)(lines())
     if failed:
         raise SystemExit(1)
+
+
+def _read(files: Iterable[str], encoding: str | None) -> Iterator[Document | Failure]:
+    for is_input, paths in groupby(files, "-".__eq__):
+        if is_input:
+            with tempfile.TemporaryFile() as seekable:
+                shutil.copyfileobj(sys.stdin.buffer, seekable)
+                seekable.seek(0)
+                yield from read_file("-", seekable, encoding=encoding)
+        else:
+            yield from read_paths(paths, encoding=encoding)
 
 
 def _add_evidence(indexer: Indexer, document: Document, descriptors: list[dict[str, Any]]) -> None:

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import select
@@ -7,6 +9,7 @@ from shared.demo import corpus_path, samples_path
 from shared.errors import ConflictError
 from shared.service import Service
 from shared.store import batches, documents
+from shared.store.model_files import TRUSTED_SECONDS
 from shared.store.tables import all_tables
 from tests.conftest import on_both_databases
 from workers.inline import work_off
@@ -85,6 +88,7 @@ def test_a_damaged_model_file_is_fetched_again(service, demo, home):
         with path.open("r+b") as file:
             file.seek(-1, 2)
             file.write(b"\x7f")
+    time.sleep(TRUSTED_SECONDS)
     assert indexed() == before
 
 

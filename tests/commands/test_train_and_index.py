@@ -3,10 +3,12 @@ import subprocess
 import sys
 
 import pytest
+from sqlalchemy import text
 
 import temos
 from shared.demo import corpus_path, samples_path, thesaurus_path
 from shared.store import corpus, models
+from shared.store.active_copy import active_copy
 from tests.conftest import on_both_databases
 
 DEMO = "http://example.org/demo/"
@@ -49,6 +51,26 @@ def test_index_prints_every_document_and_exits_with_1_on_a_failure(demo, cli, tm
     [limited] = lines(cli("index", "demo", cod, "--format", "jsonl", "--limit", 7))
     scores = [it["score"] for it in limited["descriptors"]]
     assert (len(scores), scores) == (7, sorted(scores, reverse=True))
+
+
+def test_index_reads_standard_input(demo, cli):
+    cod = samples_path / "cod-quota.txt"
+    piped, named = lines(cli("index", "demo", "-", cod, "--format=jsonl", input=cod.read_bytes()))
+    assert piped == named | {"id": "-"}
+
+
+def test_index_takes_the_quick_way_only_to_a_sound_copy(service, demo, cli):
+    before = cli("index", "demo", samples_path).stdout
+    copy = active_copy(service.settings, "demo")
+    assert copy == (service.settings.home / "models" / demo.active_model, None)
+    (copy.folder / "en.biases.npy").write_bytes(b"damaged")
+    assert active_copy(service.settings, "demo") is None
+    assert cli("index", "demo", samples_path).stdout == before
+    assert active_copy(service.settings, "demo") == copy
+
+    with service.database.write() as session:
+        session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    assert "upgrade temos" in cli("index", "demo", samples_path).stderr
 
 
 @pytest.mark.parametrize(
