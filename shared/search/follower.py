@@ -26,6 +26,7 @@ from shared.settings import Settings
 _POLL_SECONDS = 0.5
 _TURN_SECONDS = 1.5
 _RESTART_SECONDS = 5
+_GIVE_WAY_SECONDS = 20
 _LOCK = "search.lock"
 _NICENESS = 15
 
@@ -74,7 +75,7 @@ def _follow(settings: Settings) -> None:
     resting: dict[int, float] = {}
     busy = True
     while not select.select([sys.stdin], [], [], 0 if busy else _POLL_SECONDS)[0]:
-        busy = False
+        busy, started = False, time.monotonic()
         folders = set(indexes_folder(settings.home).glob("*"))
         try:
             with service.database.read() as session:
@@ -92,6 +93,21 @@ def _follow(settings: Settings) -> None:
                 # One project's trouble, such as a full disk, must not hold up the others.
                 logger.exception("the search index of %s cannot be updated", project.name)
                 resting[project.id] = time.monotonic() + _RESTART_SECONDS
+        if time.monotonic() - started > _TURN_SECONDS:
+            _give_way()
+
+
+def _give_way() -> None:
+    """Rest between long turns while others keep every core busy: results come before search.
+
+    Low priority is not enough, as Linux moves no waiting worker to a core that seems in use.
+    """
+    import psutil
+
+    until = time.monotonic() + _GIVE_WAY_SECONDS
+    while psutil.cpu_percent(0.2) > 75 and time.monotonic() < until:
+        if select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
+            return
 
 
 if __name__ == "__main__":
