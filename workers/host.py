@@ -3,7 +3,8 @@
 import logging
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from shared.errors import UnavailableError
 from shared.service import Service
@@ -11,6 +12,8 @@ from shared.store.queue import Lane
 from workers import webhooks
 from workers.supervisor import Program, Supervisor
 from workers.sweeper import Sweeper
+
+Chore = Callable[[], None]
 
 SWEEP_SECONDS = 1.0
 
@@ -22,23 +25,44 @@ ONE_THREAD = dict.fromkeys(
 logger = logging.getLogger(__name__)
 
 
-def start_workers(supervisor: Supervisor, service: Service, processes: Mapping[Lane, int]) -> None:
+@contextmanager
+def working(
+    supervisor: Supervisor, service: Service, processes: Mapping[Lane, int]
+) -> Iterator[None]:
     # Celery frowns on root, and says so at length; which account to use is the operator's choice.
     environment = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running the worker"}
     for lane, count in processes.items():
         command = [sys.executable, "-P", "-m", "workers.app", lane, str(count)]
         threads = {} if lane == Lane.TRAIN else ONE_THREAD
         supervisor.start(Program(f"the {lane} worker", command, environment | threads))
-    for chore in (Sweeper(service, processes).sweep, lambda: webhooks.deliver_due(service)):
-        threading.Thread(target=_repeat, args=(chore, supervisor.stopping), daemon=True).start()
+    sweeper, stopping = Sweeper(service, processes), threading.Event()
+    sweeping = _repeat(sweeper.sweep, stopping, last=sweeper.sign_off)
+    _repeat(lambda: webhooks.deliver_due(service), stopping)
+    try:
+        yield
+    finally:
+        stopping.set()
+        sweeping.join(2 * SWEEP_SECONDS)
 
 
-def _repeat(chore: Callable[[], None], stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        try:
-            chore()
-        except UnavailableError as error:
-            logger.warning("%s", error)
-        except Exception:
-            logger.exception("upkeep failed")
-        stopping.wait(SWEEP_SECONDS)
+def _repeat(
+    chore: Chore, stopping: threading.Event, last: Chore = lambda: None
+) -> threading.Thread:
+    def run() -> None:
+        while not stopping.is_set():
+            _attempt(chore)
+            stopping.wait(SWEEP_SECONDS)
+        _attempt(last)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    return thread
+
+
+def _attempt(chore: Chore) -> None:
+    try:
+        chore()
+    except UnavailableError as error:
+        logger.warning("%s", error)
+    except Exception:
+        logger.exception("upkeep failed")

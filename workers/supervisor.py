@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import subprocess
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -33,7 +32,6 @@ class Supervisor:
     def __init__(self) -> None:
         self._running: list[tuple[Program, subprocess.Popen[bytes]]] = []
         self._services: set[str] = set()
-        self.stopping = threading.Event()
         self._signalled = False
 
     def __enter__(self) -> "Supervisor":
@@ -43,7 +41,6 @@ class Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stopping.set()
         for last in (False, True):
             _stop([it for program, it in self._running if (program.name in self._services) == last])
 

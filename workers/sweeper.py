@@ -40,6 +40,10 @@ class Sweeper:
         if time.monotonic() - self._tidied > _TIDY_SECONDS:
             self._tidy()
 
+    def sign_off(self) -> None:
+        with self._service.database.write(durable=False) as session:
+            monitoring.report_gone(session, self._name)
+
     def _holders_could_renew(self) -> bool:
         """After the database was away or blocked, living workers get a moment to say so."""
         moment = time.monotonic()

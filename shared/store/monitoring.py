@@ -82,5 +82,9 @@ def report_alive(
         session.execute(row.on_conflict_do_update(index_elements=["name", "lane"], set_=state))
 
 
+def report_gone(session: Session, name: str) -> None:
+    session.execute(delete(Worker).where(Worker.name == name))
+
+
 def forget_old(session: Session) -> None:
     session.execute(delete(Worker).where(Worker.seen_at < clock(session) - 3_600))

@@ -16,7 +16,7 @@ from temos.cli import serve
 from temos.cli.terminal import note
 from temos.cli.worker import workers_option
 from workers import embedded_broker
-from workers.host import ONE_THREAD, start_workers
+from workers.host import ONE_THREAD, working
 from workers.supervisor import Program, Supervisor
 
 
@@ -45,9 +45,8 @@ def command(port: int, workers: int, host: str) -> None:
             service.broker = Broker(os.environ["REDIS_URL"])
         web = serve.gunicorn(listener, min(cores(), 4))
         supervisor.start(Program("the web front-end", web, ONE_THREAD, [listener.fileno()]))
-        start_workers(
-            supervisor, service, {Lane.INDEX: workers, Lane.EXTRACT: workers, Lane.TRAIN: 1}
-        )
+        lanes = {Lane.INDEX: workers, Lane.EXTRACT: workers, Lane.TRAIN: 1}
+        stack.enter_context(working(supervisor, service, lanes))
         serve.announce(service, listener)
         supervisor.wait()
         note("Stopping.")

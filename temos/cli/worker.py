@@ -9,7 +9,7 @@ from shared.logs import configure_logs
 from shared.machine import cores
 from shared.service import Service
 from shared.store.queue import Lane
-from workers.host import start_workers
+from workers.host import working
 from workers.supervisor import Supervisor
 
 workers_option = click.option(
@@ -33,6 +33,5 @@ def run_host(processes: Mapping[Lane, int]) -> None:
     service = Service()
     if not service.settings.redis_url:
         raise InputError("set REDIS_URL, or use `temos up`, which runs a broker of its own")
-    with Supervisor() as supervisor:
-        start_workers(supervisor, service, processes)
+    with Supervisor() as supervisor, working(supervisor, service, processes):
         supervisor.wait()

@@ -49,6 +49,7 @@ def test_up_trains_indexes_takes_a_new_model_and_stops(installation, tmp_path):
     up.send_signal(signal.SIGINT)
     assert up.wait(60) == 0
     wait_for(lambda: not any(map(is_alive, processes)), 20)
+    assert "processes: 0" in installation.run("doctor")
     log = installation.log.read_text()
     assert batch in [json.loads(line).get("batch") for line in log.splitlines() if line[:1] == "{"]
     assert "Secretword" not in log
