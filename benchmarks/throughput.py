@@ -26,6 +26,7 @@ from shared.thesaurus.reading import read_thesaurus_path
 
 PROJECT = "eurlex"
 ACTS = 6_000
+COPIES = 5
 
 
 @click.group()
@@ -88,36 +89,44 @@ def cpu_seconds(processes: list[psutil.Process]) -> float:
 
 
 @main.command()
+@click.option("--rounds", default=3, help="The machine's speed drifts, so the two take turns.")
 @click.pass_obj
-def speed(bench: Bench) -> None:
+def speed(bench: Bench, rounds: int) -> None:
     """Accuracy and speed through the queue, beside `temos index` on the same cores."""
-    driver, workers, copies = bench.driver, cores(), 5
-    with bench.service(workers) as pid:
+    driver, shares = bench.driver, []
+    with bench.service(cores()):
         batch = bench.send(1)
         driver.wait(batch)
         queued = driver.results(batch, limit=20)
         direct = driver.run("index", PROJECT, DEV, "--format=jsonl", "--limit=20").splitlines()
-        print(
-            f"equal to temos index: {queued == list(map(orjson.loads, direct))}; {accuracy(queued)}"
-        )
+        equal = queued == list(map(orjson.loads, direct))
+        print(f"equal to temos index: {equal}; {accuracy(queued)}")
         print(f"{ACTS:,} acts: {statistics.median(bench.index(1) for _ in range(3)):,.0f} a second")
-        parts = {"workers and web": pid, "the broker": bench.broker.pid}
+    for _ in range(rounds):
+        served, bare = _served_rate(bench), _bare_rate(driver)
+        shares.append(served / bare)
+        print(f"a second: {served:,.0f} served, {bare:,.0f} bare; kept: {shares[-1]:.0%}")
+    print(f"median share kept: {statistics.median(shares):.0%}")
+
+
+def _served_rate(bench: Bench) -> float:
+    with bench.service(cores()) as pid:
+        parts = {"temos": pid, "broker": bench.broker.pid}
         if bench.postgres:
             parts["PostgreSQL"] = bench.postgres.pid
         before = {name: cpu_seconds(tree(root)) for name, root in parts.items()}
-        rate = bench.index(copies * workers)
+        rate = bench.index(COPIES * cores())
         for name, root in parts.items():
-            each = (cpu_seconds(tree(root)) - before[name]) / (ACTS * copies * workers)
+            each = (cpu_seconds(tree(root)) - before[name]) / (ACTS * COPIES * cores())
             print(f"CPU of {name}: {each * 1e3:.4f} ms an act")
-    started = time.monotonic()
-    bare = [
-        driver.start("index", PROJECT, *[DEV] * copies, "--format=jsonl") for _ in range(workers)
-    ]
-    for process in bare:
+    return rate
+
+
+def _bare_rate(driver: Installation) -> float:
+    command, started = ["index", PROJECT, *[DEV] * COPIES, "--format=jsonl"], time.monotonic()
+    for process in [driver.start(*command) for _ in range(cores())]:
         process.wait()
-    bare_rate = ACTS * copies * workers / (time.monotonic() - started)
-    print(f"{ACTS * copies * workers:,} acts: {rate:,.0f} a second")
-    print(f"temos index on each core: {bare_rate:,.0f} a second; kept: {rate / bare_rate:.0%}")
+    return ACTS * COPIES * cores() / (time.monotonic() - started)
 
 
 @main.command()

@@ -30,6 +30,7 @@ class Rows:
         self._values = list(zip(*columns, strict=True))
         quote = dialect.identifier_preparer.quote
         self._target = f"{quote(table.name)} ({', '.join(map(quote, names))})"
+        self._types = [table.c[name].type.compile(dialect).lower() for name in names]
         self._is_sqlite = database.is_sqlite
 
     def insert(self, session: Session, only: Sequence[int] | None = None) -> None:
@@ -42,10 +43,12 @@ class Rows:
             marks = ", ".join("?" * len(values[0]))
             connection.exec_driver_sql(f"INSERT INTO {self._target} VALUES ({marks})", values)
         else:
-            _copy(session, f"COPY {self._target} FROM STDIN", values)
+            _copy(session, f"COPY {self._target} FROM STDIN (FORMAT BINARY)", self._types, values)
 
 
-def _copy(session: Session, statement: str, values: Sequence[Sequence[Any]]) -> None:
+def _copy(
+    session: Session, statement: str, types: list[str], values: Sequence[Sequence[Any]]
+) -> None:
     """SQLAlchemy has no COPY, so the driver's errors are wrapped here as it would wrap them."""
     import psycopg
 
@@ -53,6 +56,7 @@ def _copy(session: Session, statement: str, values: Sequence[Sequence[Any]]) -> 
     driver: Any = connection.connection.driver_connection
     try:
         with driver.cursor() as cursor, cursor.copy(statement) as copy:
+            copy.set_types(types)
             for row in values:
                 copy.write_row(row)
     except psycopg.Error as error:
