@@ -20,7 +20,7 @@ RUN pip install --no-cache-dir --no-deps .
 USER temos
 WORKDIR /data
 # Compiled code is kept in the volume, so that a new container does not compile it again.
-ENV TEMOS_HOME=/data NUMBA_CACHE_DIR=/data/compiled
+ENV TEMOS_HOME=/data
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["temos"]

@@ -55,16 +55,17 @@ def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> boo
 def _do(service: Service, task: Task, heartbeat: Heartbeat) -> None:
     def between_steps() -> None:
         heartbeat.check()
-        # A large file takes a while to read, and a single document should not wait for that.
+        # A single document should not wait for a long task's end.
         if task.lane == Lane.INDEX and task.turn != queue.URGENT:
-            drain(service, Lane.INDEX, urgent_only=True)
+            with service.database.glance() as connection:
+                waits = queue.has_urgent(connection, Lane.INDEX)
+            if waits:
+                drain(service, Lane.INDEX, urgent_only=True)
         _watch(task)
 
     _watch(task)
-    if task.stage == Stage.READ:
-        reading.read(service, task, heartbeat.check, between_steps)
-    else:
-        indexing.index(service, task, heartbeat.check)
+    stage = reading.read if task.stage == Stage.READ else indexing.index
+    stage(service, task, heartbeat.check, between_steps)
 
 
 def _watch(task: Task) -> None:

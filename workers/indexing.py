@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from shared.batching import grouped
 from shared.documents import Document, Failure, Indexed
 from shared.errors import DocumentError, Reason, located
 from shared.language.majority import settle_languages
@@ -17,7 +18,10 @@ Indexer = Callable[[Sequence[Document]], Sequence[Indexed | Failure]]
 TIMEOUT_SECONDS = 300
 
 
-def index(service: Service, task: Task, check: Callable[[], None]) -> None:
+def index(
+    service: Service, task: Task, check: Callable[[], None], between: Callable[[], None]
+) -> None:
+    """Index the task's documents in groups, calling `between` after each but the last."""
     with service.database.read() as session:
         batch = batches.get(session, task.batch_id)
         project = projects.by_id(session, batch.project_id)
@@ -25,8 +29,11 @@ def index(service: Service, task: Task, check: Callable[[], None]) -> None:
     indexer: Indexer = partial(_without_model, project.language)
     if project.active_model:
         indexer = partial(service.model(project).index, precision=project.precision_target)
-    group = list(stored.values())
-    results = indexer(group) if task.lane == Lane.INDEX else _isolated(indexer, group, check)
+    results: list[Indexed | Failure] = []
+    for group in grouped((document, len(document.text)) for document in stored.values()):
+        if results:
+            between()
+        results += indexer(group) if task.lane == Lane.INDEX else _isolated(indexer, group, check)
     by_id = dict(zip(stored, results, strict=True))
     outcomes.store_results(service.database, batch, task, project.active_model, by_id)
 

@@ -23,8 +23,8 @@ from shared.store.tables.work import Task
 
 Content = Document | Failure | Member
 
-_TASKS_PER_COMMIT = 2
-# Some room is left, or the last documents would spill into a tiny third task.
+_GROUPS_PER_COMMIT = 4
+# Some room is left, or the last documents would spill into a tiny fifth group.
 _FULL_CHARACTERS = 0.95 * GROUP_CHARACTERS
 
 
@@ -83,7 +83,7 @@ class _Step:
 
     def is_full(self) -> bool:
         filled = max(len(self._entries) / GROUP_ITEMS, self._size / _FULL_CHARACTERS)
-        return filled >= _TASKS_PER_COMMIT
+        return filled >= _GROUPS_PER_COMMIT
 
     def commit(self, *, final: bool) -> None:
         outcomes.store_entries(self._writer, self._batch, self._task, self._entries, final=final)

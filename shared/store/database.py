@@ -2,17 +2,21 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import orjson
 from sqlalchemy import (
+    ARRAY,
     URL,
+    BigInteger,
     ColumnElement,
     Connection,
     Double,
+    any_,
+    cast,
     create_engine,
     event,
     func,
@@ -23,7 +27,7 @@ from sqlalchemy import (
 from sqlalchemy import literal_column as sql
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, InterfaceError, InternalError, OperationalError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import QueryableAttribute, Session
 
 from shared.errors import InputError, UnavailableError
 from shared.store.locks import file_lock
@@ -63,7 +67,7 @@ class Database:
 
     @contextmanager
     def glance(self) -> Iterator[Connection]:
-        """For the look-ups that every request makes: no objects, and no snapshot that they share."""
+        """For the look-ups that every request makes: plain rows, and no common snapshot."""
         with _outages(), self.engine.connect() as connection:
             yield connection
 
@@ -112,6 +116,16 @@ def upsert(session: Session, table: Any) -> sqlite.Insert:
 
     statement: Any = postgresql.insert(table)
     return statement  # type: ignore[no-any-return]  # the same methods under another class
+
+
+def among(
+    session: Session, column: QueryableAttribute[int], ids: Iterable[int]
+) -> ColumnElement[bool]:
+    """`IN` with one parameter: it is planned once, and has no limit on the number of ids."""
+    numbers = ",".join(map(str, map(int, ids)))
+    if session.get_bind().dialect.name == "sqlite":
+        return column.in_(select(func.json_each(f"[{numbers}]").table_valued("value")))
+    return column == any_(cast(literal(f"{{{numbers}}}"), ARRAY(BigInteger)))
 
 
 def named_lock(session: Session, *names: str, shared: bool = False) -> None:

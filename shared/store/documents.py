@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from shared.documents import Document, Failure, Indexed
 from shared.errors import NotFoundError, Reason
-from shared.store.database import Database
+from shared.store.database import Database, among
 from shared.store.tables.batches import INPUT_ORDER, Result, StoredDocument
 from shared.store.tables.projects import as_document
 
@@ -32,7 +32,11 @@ def load(session: Session, document_ids: Iterable[int]) -> dict[int, Document]:
         stored.date,
         stored.sections,
     )
-    query = select(stored.id, *columns).where(stored.id.in_(document_ids)).order_by(stored.id)
+    query = (
+        select(stored.id, *columns)
+        .where(among(session, stored.id, document_ids))
+        .order_by(stored.id)
+    )
     return {row.id: as_document(row) for row in session.connection().execute(query)}
 
 

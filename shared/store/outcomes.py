@@ -6,6 +6,7 @@ gives a document exactly one result, however often its task is run.
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, select, tuple_, update
@@ -16,7 +17,7 @@ from shared.documents import Document, Failure, Indexed, Suggestion
 from shared.store import batches, blobs, changes, leases, queue
 from shared.store.batches import Place
 from shared.store.bulk import Rows
-from shared.store.database import Database, upsert
+from shared.store.database import Database, among, upsert
 from shared.store.queue import Lane, Stage
 from shared.store.tables.base import now
 from shared.store.tables.batches import INPUT_ORDER, Batch, Result, StoredDocument, Upload
@@ -25,6 +26,8 @@ from shared.store.tables.projects import text_columns
 from shared.store.tables.work import Task
 
 Outcomes = Mapping[int, Indexed | Failure]
+
+_LONG_BATCH = 2_000
 
 
 class Entry(NamedTuple):
@@ -62,11 +65,7 @@ def store_entries(
         batch = batches.lock_counts(session, batch.id)
         batch.total += len(members) + len(stored) - sum(it.ordinal == 1 for it in entries)
         queue.enqueue(session, batch.id, Stage.READ, Lane.EXTRACT, [[id_] for id_ in members])
-        sizes = ((id_, len(it.text)) for id_, it in stored.items() if isinstance(it, Document))
-        urgent = final and batch.total <= batches.URGENT_DOCUMENTS
-        queue.enqueue(
-            session, batch.id, Stage.INDEX, Lane.INDEX, list(grouped(sizes)), urgent=urgent
-        )
+        _queue_documents(session, batch, stored, final)
         _count(session, batch, failures, tally=True)
 
 
@@ -79,8 +78,8 @@ def store_results(
         queue.complete(session, task)
         replaced: Sequence[str | None] = ()
         if task.stage == Stage.REINDEX:
-            old = delete(Result).where(Result.document_id.in_(outcomes)).returning(Result.reason)
-            replaced = session.connection().scalars(old).all()
+            old = delete(Result).where(among(session, Result.document_id, outcomes))
+            replaced = session.connection().scalars(old.returning(Result.reason)).all()
         rows.insert(session)
         batch = batches.lock_counts(session, batch.id)
         batch.done -= replaced.count(None)
@@ -147,6 +146,19 @@ def _store_documents(
     rows.insert(session, [number for number, place in enumerate(found) if place not in known])
     ids = {row[:3]: row[3] for row in session.connection().execute(within)}
     return {ids[place]: content for place, content in found.items() if place not in known}
+
+
+def _queue_documents(
+    session: Session, batch: Batch, stored: Mapping[int, Document | Failure], final: bool
+) -> None:
+    """A task for each group. Far into a batch, one for them all, which spares the database."""
+    sizes = {id_: len(it.text) for id_, it in stored.items() if isinstance(it, Document)}
+    groups = list(grouped(sizes.items()))
+    enqueue = partial(queue.enqueue, session, batch.id, Stage.INDEX, Lane.INDEX)
+    if groups and not final and batch.total >= _LONG_BATCH:
+        enqueue([list(sizes)], turns_each=len(groups))
+    else:
+        enqueue(groups, urgent=final and batch.total <= batches.URGENT_DOCUMENTS)
 
 
 def _result_rows(database: Database, batch: Batch, model: str | None, outcomes: Outcomes) -> Rows:

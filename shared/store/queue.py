@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import count
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from shared.store import leases
@@ -36,6 +37,11 @@ _TURNS = select(
     .limit(1)
     .scalar_subquery(),
 )
+_URGENT = (
+    select(Task.id)
+    .where(Task.token.is_(None), Task.lane == bindparam("lane"), Task.turn == URGENT)
+    .limit(1)
+)
 
 
 def enqueue(
@@ -46,6 +52,7 @@ def enqueue(
     groups: Sequence[list[int]],
     *,
     urgent: bool = False,
+    turns_each: int = 1,
 ) -> None:
     """Add a task for each group of ids.
 
@@ -56,11 +63,11 @@ def enqueue(
         return
     connection = session.connection()
     served, last = connection.execute(_TURNS, {"lane": lane, "batch": batch_id}).one()
-    first = last + 1 if last else served or URGENT + 1
+    first = last + turns_each if last else served or URGENT + 1
     common = {"batch_id": batch_id, "stage": stage, "lane": lane}
     tasks = [
         {**common, "turn": URGENT if urgent else turn, "size": len(items), "items": items}
-        for turn, items in enumerate(groups, first)
+        for turn, items in zip(count(first, turns_each), groups)
     ]
     connection.execute(insert(Task), tasks)
 
@@ -70,6 +77,10 @@ def claim(session: Session, lane: Lane, *, urgent_only: bool = False) -> Task | 
     if urgent_only:
         waiting = waiting.where(Task.turn == URGENT)
     return leases.claim(session, Task, waiting.order_by(Task.turn, Task.id))
+
+
+def has_urgent(connection: Connection, lane: Lane) -> bool:
+    return connection.scalar(_URGENT, {"lane": lane}) is not None
 
 
 def complete(session: Session, task: Task) -> None:

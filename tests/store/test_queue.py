@@ -83,7 +83,7 @@ def test_a_worker_that_lost_its_lease_cannot_store(service, project, send):
     assert expire_leases(service) == 1
     work_off(service)
     with pytest.raises(LeaseLostError):
-        indexing.index(service, stale, lambda: None)
+        indexing.index(service, stale, lambda: None, lambda: None)
     assert counts(service, batch) == ("finished", 3, 3, 0)
 
 
@@ -95,6 +95,17 @@ def test_a_single_document_goes_first_and_batches_take_turns(service, project, s
     single = send(project, {"now.txt": "Urgent"}, work=False)
     order = [task.batch_id for task in iter(lambda: claim(service), None)]
     assert order == [single.id, *[first.id, second.id] * 3, first.id]
+
+
+def test_a_long_batch_has_longer_tasks_and_no_larger_share(service, project, send):
+    batch = send(project, {"a.jsonl": rows(4_300)}, work=False)
+    work_once(service, Lane.INDEX)
+    tasks = list(iter(lambda: claim(service), None))
+    assert [task.size for task in tasks] == [250] * 4 + [1_000] * 3 + [250, 50]
+    assert [task.turn for task in tasks] == [1, 2, 3, 4, 8, 12, 16, 17, 18]
+    expire_leases(service)
+    work_off(service)
+    assert counts(service, batch) == ("finished", 4_300, 4_300, 0)
 
 
 def test_a_single_document_is_served_while_a_large_file_is_read(

@@ -37,7 +37,7 @@ class Batch(Base):
     language: Mapped[str | None]
     encoding: Mapped[str | None]
     total: Mapped[int] = mapped_column(default=0)
-    """Documents found so far, and one for each file that is still being read."""
+    """Documents found so far, and one for each file that is still unread."""
     done: Mapped[int] = mapped_column(default=0)
     failed: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[Created]
