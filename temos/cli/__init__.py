@@ -18,6 +18,7 @@ COMMANDS = {
     "export": "Write a project's or a batch's descriptors to a file.",
     "eval": "Measure a model against labelled documents.",
     "model": "List, compare, activate, export and import models.",
+    "project": "List and delete projects, and change their settings.",
     "fetch": "Download EuroVoc or labelled EU acts.",
     "segment": "Print the sections or topic segments of documents.",
     "translations": "Find each document's translation in another set.",
@@ -34,7 +35,7 @@ COMMANDS = {
     "migrate": "Create or upgrade the database.",
     "doctor": "Check the installation.",
     "backup": "Write the whole installation to one file.",
-    "restore": "Fill an empty database from a backup.",
+    "restore": "Fill the database from a backup.",
     "prune": "Drop old uploads and models.",
 }
 

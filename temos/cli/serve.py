@@ -9,8 +9,11 @@ import click
 from shared.errors import InputError
 from shared.machine import cores
 from shared.service import Service
+from shared.settings import Settings
 from shared.store.credentials import administrator_link
 from temos.cli.terminal import note
+
+ADDRESS_FILE = "address"
 
 host_option = click.option(
     "--host", default="127.0.0.1", show_default=True, help="Where to listen."
@@ -38,15 +41,25 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
+        cause = str(error.strerror).partition(" (while")[0]
+        raise InputError(
+            f"cannot listen on {host}, port {port}: {cause}; --host and --port choose another"
+        ) from error
 
 
 def announce(service: Service, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = service.settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    (service.settings.home / ADDRESS_FILE).write_text(url)
     note(f"temos is at {url}, with its data in {service.settings.home}. To sign in, open once:")
     click.echo(administrator_link(service.database, url.rstrip("/")))
+
+
+def last_address(settings: Settings) -> str | None:
+    """Where people reach the service: as configured, or else where it last listened."""
+    kept = settings.home / ADDRESS_FILE
+    return settings.public_url or (kept.read_text() if kept.exists() else None)
 
 
 def gunicorn(listener: socket.socket, processes: int) -> list[str]:

@@ -7,6 +7,7 @@ import click
 from shared.roles import Role
 from shared.service import Service
 from shared.store import accounts, passwords, projects
+from temos.cli.serve import last_address
 from temos.cli.terminal import note, print_table
 
 _ASK_PASSWORD = click.option(
@@ -98,12 +99,13 @@ def _asked_password() -> str:
 
 
 def _renew_password(service: Service, name: str, password_hash: str | None) -> None:
+    address = last_address(service.settings)
     with service.database.write() as session:
         account = accounts.get(session, name)
         if password_hash:
             passwords.store(session, account.id, password_hash)
             return
-        link = passwords.reset(session, account, service.settings.public_url or "")
-    if not service.settings.public_url:
+        link = passwords.reset(session, account, address or "")
+    if not address:
         note("Put the service's address in front of this link, or set TEMOS_PUBLIC_URL.")
     click.echo(link)

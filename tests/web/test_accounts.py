@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from shared.store import credentials, passwords
 from shared.store.tables.accounts import Credential, SignInAttempt
 from shared.store.tables.base import now
+from temos.cli import serve
 from tests.conftest import on_both_databases
 
 PASSWORD = "žalia pieva rytą"
@@ -173,3 +174,10 @@ def test_the_api_manages_accounts(app, project, client):
     client.delete(membership)
     assert ona.get("/projects/demo/corpus").status_code == 404
     assert client.patch("/api/v1/users/admin", json={"disabled": True}).status_code == 409
+
+
+def test_a_commands_link_has_the_address_that_the_service_last_had(service, cli):
+    with serve.listen("127.0.0.1", 0) as listener:
+        serve.announce(service, listener)
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/sign-in/link/"
+    assert cli("user", "create", "ona").stdout.startswith(address)
