@@ -78,6 +78,8 @@ def guard() -> None:
     """Runs before every view, and before a request's body is read."""
     if request.endpoint in {"static", "reference.alive"}:  # These answer without the database.
         return
+    if request.method == "OPTIONS":  # Flask answers it. A browser's preflight has no credentials.
+        return
     rule = rule_of(request.endpoint)
     name = (request.view_args or {}).get("project")
     with service().database.glance() as connection:

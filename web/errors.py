@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from http import HTTPStatus
+from itertools import islice
 from typing import Any
 
 from apiflask import APIFlask, HTTPError
@@ -25,6 +26,7 @@ from werkzeug.exceptions import HTTPException
 
 from shared import errors
 from web.context import back, referring_page, wants_json
+from web.messages import translated
 
 STATUSES = {
     errors.NotFoundError: 404,
@@ -32,9 +34,11 @@ STATUSES = {
     errors.OverloadedError: 429,
     errors.UnavailableError: 503,
 }
+MAX_JSON_VALUES = 500_000
 # What was typed and what went wrong travel in the cookie, which holds 4 kB.
 _REMEMBERED_BYTES = 1_200
 _NOTICE_CHARACTERS = 400
+_LISTED_FAULTS = 20
 
 
 def register(app: APIFlask) -> None:
@@ -60,6 +64,9 @@ def _status(error: errors.TemosError) -> int:
 def _refuse_bad_json() -> None:
     """The schemas' own parser names no line, and fails on an endless number."""
     if request.is_json and not request.routing_exception and (body := request.get_data()):
+        # Millions of tiny values would take gigabytes and minutes. Commas in texts count too.
+        if sum(map(body.count, b",[{")) > MAX_JSON_VALUES:
+            abort(413, f"the body has more than {MAX_JSON_VALUES:,} values: send it in parts")
         try:
             json.loads(body)
         except ValueError as error:
@@ -73,7 +80,7 @@ def _too_deep(error: RecursionError) -> ResponseReturnValue:
 
 
 def _temos_error(error: errors.TemosError) -> ResponseReturnValue:
-    status, detail = _status(error), str(error)
+    status, detail = _status(error), translated(str(error))
     if request.method == "POST" and status != 503 and not wants_json() and referring_page():
         return _back_to_form(detail)
     response = _answer(status, detail)
@@ -97,15 +104,21 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 def _validation_error(error: HTTPError) -> ResponseReturnValue:
     # The outer keys say where the fields were: in the query, the form or the JSON body.
     places = error.detail.values() if isinstance(error.detail, Mapping) else ()
-    detail = "; ".join(fault for fields in places for fault in faults(fields))
+    detail = "; ".join(map(faults, places))
     return _answer(error.status_code, detail or error.message or "")
 
 
-def faults(messages: Any, path: str = "") -> Iterator[str]:
-    """A schema's nested complaints as `field: complaint`."""
+def faults(messages: Any) -> str:
+    """The first of a schema's nested complaints, each as `field: complaint`."""
+    return "; ".join(islice(_each_fault(messages, ""), _LISTED_FAULTS))
+
+
+def _each_fault(messages: Any, path: str) -> Iterator[str]:
     if isinstance(messages, Mapping):
         for name, inner in messages.items():
-            yield from faults(inner, path if name == "_schema" else f"{path}.{name}".lstrip("."))
+            yield from _each_fault(
+                inner, path if name == "_schema" else f"{path}.{name}".lstrip(".")
+            )
     else:
         text = " ".join(map(str, messages)) if isinstance(messages, list) else str(messages)
         yield f"{path}: {text}" if path else text
@@ -135,7 +148,12 @@ def _answer(status: int, detail: str) -> Response:
 
 def _back_to_form(detail: str) -> ResponseReturnValue:
     flash(detail[:_NOTICE_CHARACTERS], "error")
-    typed = {k: v for k, v in request.form.items() if "password" not in k and k != "csrf_token"}
-    if len(ascii(typed)) <= _REMEMBERED_BYTES:
-        cookie["typed"] = typed
+    # A browser sends nothing for a box that is not ticked, so the form names its boxes.
+    sent = dict.fromkeys(request.form.getlist("checkboxes"), "") | request.form.to_dict()
+    cookie["typed"] = typed = dict[str, str]()
+    for name, value in sorted(sent.items(), key=lambda field: len(field[1])):
+        if "password" not in name and name not in {"csrf_token", "checkboxes"}:
+            if len(ascii((typed, name, value))) > _REMEMBERED_BYTES:
+                break
+            typed[name] = value
     return back()

@@ -16,6 +16,11 @@ from werkzeug.formparser import FormDataParser
 from shared.errors import UnavailableError
 from web.context import service
 
+MAX_FIELDS = 10_000
+"""Of a form without files."""
+MAX_FIELD_BYTES = 64 * 2**20
+"""All that an upload has besides its files' contents, since that is held in memory."""
+
 
 class _CandidParser(FormDataParser):
     """Werkzeug's own would pass a broken form off as an empty one."""
@@ -29,6 +34,11 @@ class _CandidParser(FormDataParser):
         except ValueError:
             abort(400, "the form is cut short, or is not valid multipart/form-data")
 
+    def _parse_urlencoded(self, stream: IO[bytes], *others: Any) -> Any:  # type: ignore[override]
+        if (body := stream.read()).count(b"&") >= MAX_FIELDS:
+            abort(413, f"a form may have at most {MAX_FIELDS:,} fields")
+        return super()._parse_urlencoded(io.BytesIO(body), *others)
+
 
 class SpoolingRequest(Request):
     form_data_parser_class = _CandidParser
@@ -41,10 +51,30 @@ class SpoolingRequest(Request):
     def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
         return cast(IO[bytes], _Part(self._spool))
 
+    def _get_stream_for_parsing(self) -> IO[bytes]:
+        stream = super()._get_stream_for_parsing()
+        if self.mimetype != "multipart/form-data":
+            return stream
+        return cast(IO[bytes], _Metered(stream, self._spool))
+
     def close(self) -> None:
         super().close()
         if "_spool" in vars(self):
             self._spool.close()
+
+
+class _Metered:
+    """An upload's body. Werkzeug limits each field, but not their sum."""
+
+    def __init__(self, stream: IO[bytes], spool: IO[bytes]) -> None:
+        self._stream, self._spool, self._size = stream, spool, 0
+
+    def read(self, size: int = -1) -> bytes:
+        if self._size - self._spool.tell() > MAX_FIELD_BYTES:
+            abort(413, "the form's fields are too large: send each file with a file name")
+        data = self._stream.read(size)
+        self._size += len(data)
+        return data
 
 
 class _Part(io.RawIOBase):

@@ -16,13 +16,18 @@ from shared.roles import Role
 from web import navigation
 from web.context import label_language, service, visitor
 from web.languages import LANGUAGES
+from web.messages import translated
 
 
 def register(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.policies["ext.i18n.trimmed"] = True
     app.jinja_env.filters.update(
-        number=number, percent=percent, moment=moment, language_name=language_name
+        number=number,
+        percent=percent,
+        moment=moment,
+        language_name=language_name,
+        translated=translated,
     )
     app.jinja_env.globals.update(
         LANGUAGES=LANGUAGES,

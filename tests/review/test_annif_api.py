@@ -93,7 +93,13 @@ def test_without_a_token_only_public_suggestions_are_open(service, demo, site):
         projects.create(session, "private", "en")
     assert [project["project_id"] for project in stranger.projects] == ["demo"]
     assert stranger.suggest("demo", TRAINS)[0]["uri"] == D + "rail-transport"
-    preflight = requests.options(f"{site}/v1/projects/demo/suggest-batch")
+    # A page's call with a token is announced without it.
+    preflight = requests.options(f"{site}/v1/projects/private/suggest-batch")
     assert (preflight.ok, preflight.headers["Access-Control-Allow-Origin"]) == (True, "*")
     with pytest.raises(requests.HTTPError, match="401"):
         stranger.learn("demo", [{"text": FISH, "subjects": [{"uri": D + "vat"}]}])
+
+
+def test_a_texts_language_may_be_written_in_any_usual_way(demo, client):
+    sent = {"text": "Menkių žvejybos kvota", "language": "lt-LT"}
+    assert client.post("/api/v1/projects/demo/suggestions", json=sent).json["language"] == "lt"

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.routes import routes
 from tests.conftest import on_both_databases
 from tests.web.conftest import QUERY
+from web import spool
 
 NONSENSE = ["", "\0", "-1", "nan", "9" * 30, "ž'\"<%_\\" * 300]
 LEFT_ALONE = ("/sign-out", "/language")
@@ -65,3 +66,22 @@ def test_a_broken_upload_is_told_its_cause_and_stores_nothing(project, client):
     assert "cut short" in send(body[:-9].encode())["detail"]
     assert client.get(address).json["items"] == []
     assert send(body.encode())["name"] == "įsakymas.txt"
+
+
+def test_bodies_of_countless_small_values_are_refused(app, demo, client):
+    stranger, form = app.test_client(), "application/x-www-form-urlencoded"
+    assert stranger.post("/sign-in", data="a&" * 10_000, content_type=form).status_code == 413
+    many = b"[" + b"{}," * 250_000 + b"{}]"
+    refused = stranger.post("/v1/detect-language", data=many, content_type="application/json")
+    assert refused.status_code == 413
+    refused = client.post("/v1/projects/demo/suggest-batch", json={"documents": [{}] * 33})
+    assert refused.json["detail"] == "json.documents: too many items: the most is 32"
+
+
+def test_an_uploads_fields_are_limited_together_and_its_files_are_not(
+    project, client, upload, monkeypatch
+):
+    monkeypatch.setattr(spool, "MAX_FIELD_BYTES", 200_000)
+    assert upload(client, {"a.txt": "cod " * 200_000}, work=False).status_code == 202
+    fields = {f"field{number}": "x" * 50_000 for number in range(8)}
+    assert upload(client, {"a.txt": "cod"}, work=False, **fields).status_code == 413

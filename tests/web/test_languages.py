@@ -1,11 +1,15 @@
+import ast
 import re
+from pathlib import Path
 
 import pytest
 from babel.messages.pofile import read_po
 
+import shared
 from benchmarks.routes import routes
 from tests.web.conftest import QUERY
 from web.languages import CATALOGUES, LANGUAGES
+from web.messages import MESSAGES
 from web.translations.__main__ import extracted
 
 TRANSLATED = sorted(LANGUAGES.keys() - {"en"})
@@ -48,3 +52,23 @@ def test_a_chosen_language_holds_on_every_page_and_names_the_descriptors(app, st
     for route in routes(app, stocked, QUERY):
         if route.is_page and "<footer" in (shown := client.get(route.address).text):
             assert "Atsijungti" in shown, route
+
+
+def test_refusals_and_failures_from_shared_are_translated(stocked, client):
+    client.post("/language", data={"language": "fr"})
+    refused = client.post("/api/v1/projects", json={"name": "demo"}).json["detail"]
+    assert refused == "un projet nommé 'demo' existe déjà"
+    assert "empty.txt: le fichier est vide" in client.get(f"/batches/{stocked['batch']}").text
+
+
+def test_shared_still_words_its_translated_messages_so():
+    """After a failure, give the message its new wording in web/messages.py."""
+
+    def wording(node):
+        if isinstance(node, ast.JoinedStr):
+            return "".join(wording(part) or "{}" for part in node.values)
+        return str(node.value).lower() if isinstance(node, ast.Constant) else ""
+
+    sources = (ast.parse(path.read_text()) for path in Path(shared.__file__).parent.rglob("*.py"))
+    said = {wording(node).removeprefix("{}: ") for tree in sources for node in ast.walk(tree)}
+    assert [it for it in MESSAGES if re.sub(r"%\(\w+\)s", "{}", it).lower() not in said] == []

@@ -1,4 +1,5 @@
 import io
+import re
 from dataclasses import replace
 
 import pytest
@@ -108,3 +109,26 @@ def test_deleting_a_project_needs_its_name(project, client):
     assert client.post("/projects/demo/settings/delete", data={"name": "x"}).status_code == 422
     client.post("/projects/demo/settings/delete", data={"name": "demo"})
     assert client.get("/projects/demo").status_code == 404
+
+
+def test_a_refused_form_keeps_its_ticks_and_leaves_those_of_other_forms(project, client):
+    def ticked(action, **form):
+        page = {"Referer": "http://localhost/projects/demo/settings"}
+        shown = client.post(action, data=form, headers=page, follow_redirects=True).text
+        return re.findall(r'name="(\w+)" value="1" checked', shown)
+
+    boxes = ["auto_accept", "search_only", "public_suggestions"]
+    refused = {"auto_accept": "1", "checkboxes": boxes, "too_long_to_keep": "x" * 5_000}
+    assert ticked("/projects/demo/settings", **refused) == ["auto_accept"]
+    assert ticked("/projects/demo/settings/delete", name="wrong") == ["search_only"]
+
+
+def test_projects_are_listed_changed_and_deleted_by_command(demo, client, cli):
+    assert cli("project", "change", "demo", "--public", "--precision", 0.9).exit_code == 0
+    settings = client.get("/api/v1/projects/demo/settings").json
+    assert (settings["public_suggestions"], settings["precision_target"]) == (True, 0.9)
+    row = cli("project", "list").stdout.splitlines()[1].split()
+    assert row == ["demo", "en", "thesaurus.ttl", "89", demo.active_model, "public"]
+    assert cli("project", "delete", "demo", input="n").exit_code == 1
+    assert cli("project", "delete", "demo", "--yes").exit_code == 0
+    assert client.get("/api/v1/projects").json["items"] == []

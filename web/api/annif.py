@@ -121,7 +121,7 @@ def _allow_other_sites(response: Response) -> Response:
 
 @blueprint.errorhandler(HTTPError)
 def _invalid(error: HTTPError) -> Response:
-    return problem(400, "; ".join(faults(error.detail)))
+    return problem(400, faults(error.detail))
 
 
 @blueprint.errorhandler(InputError)

@@ -4,7 +4,7 @@ from apiflask import Schema
 from marshmallow import EXCLUDE, fields
 from marshmallow.validate import Length, Range
 
-from web.api.schemas import Text
+from web.api.schemas import ShortList, Text
 
 MAX_BATCH = 32
 
@@ -32,11 +32,7 @@ class AnnifDocument(_Lenient):
 
 
 class AnnifBatch(_Lenient):
-    documents = fields.List(
-        fields.Nested(AnnifDocument),
-        required=True,
-        validate=Length(max=MAX_BATCH, error="too many items"),
-    )
+    documents = ShortList(fields.Nested(AnnifDocument), MAX_BATCH, required=True)
 
 
 class AnnifSubject(_Lenient):

@@ -21,7 +21,8 @@ from web.api import api_blueprint
 from web.api.schemas import PageQuery, page_of, window_of
 from web.api.specification import READING_OPTIONS, multipart
 from web.context import caller, current_project, labeller, read, service, write
-from web.inputs import MAX_LABEL, accept_batch
+from web.inputs import MAX_LABEL
+from web.intake import accept_batch
 
 blueprint = api_blueprint("batches")
 

@@ -10,14 +10,14 @@ from shared.roles import Role
 from shared.store import corpus, listings
 from shared.store.paging import Page
 from shared.store.tables.projects import CorpusDocument, Project
-from shared.store.tables.work import Job
 from web.access import allow
 from web.api import api_blueprint
-from web.api.jobs import accepted
+from web.api.jobs import Accepted, accepted
 from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
 from web.api.specification import READING_OPTIONS, multipart
 from web.context import read, write
-from web.inputs import MAX_LABEL, accept_corpus
+from web.inputs import MAX_LABEL
+from web.intake import accept_corpus
 
 blueprint = api_blueprint("corpus")
 
@@ -61,7 +61,7 @@ def index(project: Project, query: dict[str, Any]) -> Page[CorpusDocument]:
 @allow(Role.ADMINISTRATOR)
 @multipart("files", READING_OPTIONS)
 @blueprint.output(JobOut, 202)
-def add(project: Project) -> tuple[Job, int, dict[str, str]]:
+def add(project: Project) -> Accepted:
     """Add labelled documents, replacing any of the same id and language."""
     return accepted(accept_corpus(project))
 

@@ -17,7 +17,10 @@ from web.context import read, write
 blueprint = api_blueprint("jobs")
 
 
-def accepted(job: Job) -> tuple[Job, int, dict[str, str]]:
+Accepted = tuple[Job, int, dict[str, str]]
+
+
+def accepted(job: Job) -> Accepted:
     """The answer of a call that has queued a job."""
     return job, 202, {"Location": url_for("api_jobs.show", job=job.id)}
 

@@ -12,10 +12,10 @@ from shared.roles import Role
 from shared.store import languages, projects
 from shared.store.tables.batches import StoredDocument
 from shared.store.tables.projects import Project
-from shared.store.tables.work import Job
 from web.access import allow
 from web.api import api_blueprint
-from web.api.jobs import accepted
+from web.api.documents import AssignmentOut
+from web.api.jobs import Accepted, accepted
 from web.api.schemas import JobOut, Text
 from web.context import current_project, labeller, service, write
 from web.explore import AnalysisOut
@@ -81,16 +81,9 @@ class SpanOut(Schema):
     excerpt = fields.String()
 
 
-class PartDescriptorOut(Schema):
-    uri = fields.String()
-    label = fields.String()
-    score = fields.Float()
-    assigned = fields.Boolean()
-
-
 class PartOut(SpanOut):
     likeness = fields.Float(metadata={"description": "Its cosine with all the parts together."})
-    descriptors = fields.List(fields.Nested(PartDescriptorOut))
+    descriptors = fields.List(fields.Nested(AssignmentOut))
 
 
 class DotPlotOut(Schema):
@@ -137,7 +130,7 @@ def change(project: Project, code: str, body: dict[str, Any]) -> dict[str, Any]:
 @blueprint.post("/projects/<project>/coverage")
 @allow(Role.ADMINISTRATOR)
 @blueprint.output(JobOut, 202)
-def check(project: Project) -> tuple[Job, int, dict[str, str]]:
+def check(project: Project) -> Accepted:
     """Look for missing key phrases and stop words in the corpus and uploads, in a job."""
     return accepted(service().submit_job(project, "coverage", {}))
 

@@ -7,14 +7,14 @@ from shared.errors import NotFoundError
 from shared.roles import Role
 from shared.store import lexicons, parallel
 from shared.store.tables.projects import Project
-from shared.store.tables.work import Job
 from web.access import allow
 from web.api import api_blueprint
-from web.api.jobs import accepted
+from web.api.jobs import Accepted, accepted
 from web.api.schemas import JobOut
 from web.api.specification import READING_OPTIONS, multipart
-from web.context import read, service, write
-from web.inputs import reading_options, sent_files, storable
+from web.context import read, write
+from web.inputs import storable
+from web.intake import accept_parallel_text
 
 blueprint = api_blueprint("lexicons")
 
@@ -33,10 +33,6 @@ class LexiconsOut(Schema):
     items = fields.List(fields.Nested(LexiconOut))
 
 
-def accept_parallel_text(project: Project) -> Job:
-    return service().submit_job(project, "parallel", reading_options(), sent_files("files"))
-
-
 @blueprint.get("/projects/<project>/lexicons")
 @allow(Role.INDEXER)
 @blueprint.output(LexiconsOut)
@@ -50,7 +46,7 @@ def index(project: Project) -> dict[str, list[lexicons.LanguageRow]]:
 @allow(Role.ADMINISTRATOR)
 @multipart("files", READING_OPTIONS)
 @blueprint.output(JobOut, 202)
-def add(project: Project) -> tuple[Job, int, dict[str, str]]:
+def add(project: Project) -> Accepted:
     """Add TMX files, or documents whose translations have the same id. Then train."""
     return accepted(accept_parallel_text(project))
 

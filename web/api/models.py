@@ -3,27 +3,23 @@
 from typing import Any
 
 from apiflask import EmptySchema, FileSchema, Schema
-from flask import Response, request, send_file
+from flask import Response, send_file
 from marshmallow import fields
 
-from shared.errors import InputError
 from shared.roles import Role
-from shared.service import active_model
 from shared.store import model_use, models
 from shared.store.paging import Page, sliced
 from shared.store.tables.projects import Project, StoredModel
-from shared.store.tables.work import Job
 from web.access import allow
 from web.api import api_blueprint
-from web.api.jobs import accepted
+from web.api.jobs import Accepted, accepted
 from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
 from web.api.specification import READING_OPTIONS, multipart
-from web.context import current_project, read, service, write
-from web.inputs import reading_options, sent_files
+from web.context import current_project, read, write
+from web.intake import accept_comparison, accept_evaluation, accept_import, accept_reindexing
 
 blueprint = api_blueprint("models")
 
-Accepted = tuple[Job, int, dict[str, str]]
 _AGAINST = {"type": "string", "description": "A second model, for a paired bootstrap test."}
 _ACTIVATE = {"type": "boolean", "description": "Even if the project has an active model."}
 
@@ -48,35 +44,6 @@ class ModelReportOut(ModelOut):
 
 class ComparisonIn(Schema):
     against = Text(load_default=None, metadata={"description": "By default the active model."})
-
-
-def accept_evaluation(project: Project, model: str) -> Job:
-    names = _known(project, model, *filter(None, [request.values.get("against")]))
-    parameters = {"models": names, **reading_options()}
-    return service().submit_job(project, "evaluate", parameters, sent_files("files"))
-
-
-def accept_comparison(project: Project, model: str, against: str | None) -> Job:
-    names = _known(project, model, against or active_model(project))
-    return service().submit_job(project, "compare_models", {"models": names})
-
-
-def accept_import(project: Project) -> Job:
-    files = sent_files("file")
-    if len(files) > 1:
-        raise InputError("send the model as one file")
-    activate = request.values.get("activate", "").lower() in fields.Boolean.truthy
-    return service().submit_job(project, "import_model", {"activate": activate}, files)
-
-
-def accept_reindexing(project: Project) -> Job:
-    active_model(project)
-    return service().submit_job(project, "reindex")
-
-
-def _known(project: Project, *names: str) -> list[str]:
-    with read() as session:
-        return [models.get(session, project.id, name).name for name in names]
 
 
 @blueprint.get("/projects/<project>/models")

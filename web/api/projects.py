@@ -13,14 +13,14 @@ from shared.roles import Role
 from shared.store import project_settings, projects, visibility
 from shared.store.paging import Page, sliced
 from shared.store.tables.projects import Project
-from shared.store.tables.work import Job
 from web.access import Site, allow
 from web.api import api_blueprint
-from web.api.jobs import accepted
+from web.api.jobs import Accepted, accepted
 from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
 from web.api.specification import multipart
 from web.context import caller, read, service, write
-from web.inputs import accept_thesaurus, language_code
+from web.inputs import language_code
+from web.intake import accept_demo, accept_thesaurus
 
 blueprint = api_blueprint("projects")
 
@@ -129,7 +129,7 @@ def change_settings(project: Project, body: dict[str, Any]) -> Project:
 @allow(Role.ADMINISTRATOR)
 @multipart("file")
 @blueprint.output(JobOut, 202)
-def load_thesaurus(project: Project) -> tuple[Job, int, dict[str, str]]:
+def load_thesaurus(project: Project) -> Accepted:
     """Load the project's thesaurus, or a newer release of it."""
     return accepted(accept_thesaurus(project))
 
@@ -137,7 +137,7 @@ def load_thesaurus(project: Project) -> tuple[Job, int, dict[str, str]]:
 @blueprint.post("/projects/<project>/train")
 @allow(Role.ADMINISTRATOR)
 @blueprint.output(JobOut, 202)
-def train(project: Project) -> tuple[Job, int, dict[str, str]]:
+def train(project: Project) -> Accepted:
     """Rebuild the model from the corpus."""
     return accepted(service().submit_job(project, "train"))
 
@@ -145,8 +145,6 @@ def train(project: Project) -> tuple[Job, int, dict[str, str]]:
 @blueprint.post("/demo")
 @allow(Site.ADMINISTRATOR)
 @blueprint.output(JobOut, 202)
-def demo() -> tuple[Job, int, dict[str, str]]:
+def demo() -> Accepted:
     """Create and train the project `demo`."""
-    with write() as session:
-        project = projects.create(session, "demo", "en")
-    return accepted(service().submit_job(project, "demo"))
+    return accepted(accept_demo())

@@ -18,7 +18,7 @@ from shared.store.tables.batches import StoredDocument
 from shared.store.tables.projects import Project
 from web.access import allow
 from web.api import api_blueprint
-from web.api.schemas import PageQuery, Text, page_of, window_of
+from web.api.schemas import PageQuery, ShortList, Text, page_of, window_of
 from web.api.thesaurus import LanguageQuery
 from web.context import caller, current_project, label_language, read, service, write
 
@@ -55,9 +55,7 @@ class ReviewIn(Schema):
         validate=Range(0, 2**31),
         metadata={"description": "The version that you read; 0 if there was none."},
     )
-    verdicts = fields.List(
-        fields.Nested(VerdictEntry), required=True, validate=Length(max=MAX_JUDGEMENTS)
-    )
+    verdicts = ShortList(fields.Nested(VerdictEntry), MAX_JUDGEMENTS, required=True)
     comment = Text(load_default="", validate=Length(max=MAX_COMMENT))
     finished = fields.Boolean(load_default=False)
 

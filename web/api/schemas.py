@@ -7,7 +7,7 @@ from typing import Any
 import marshmallow
 from apiflask import Schema
 from marshmallow import fields
-from marshmallow.validate import Range
+from marshmallow.validate import Length, Range
 
 from shared.store.paging import PAGE_SIZE, Page, Window
 from web.context import MAX_PAGE
@@ -22,6 +22,21 @@ class Text(fields.String):
         self, value: Any, attr: str | None, data: Mapping[str, Any] | None, **kwargs: Any
     ) -> str:
         return storable(super()._deserialize(value, attr, data, **kwargs))
+
+
+class ShortList(fields.List[Any]):
+    """A list whose length is checked before its items, each of which takes time."""
+
+    def __init__(self, item: fields.Field[Any], most: int, **options: Any) -> None:
+        self._length = Length(max=most, error="too many items: the most is {max}")
+        super().__init__(item, validate=self._length, **options)
+
+    def _deserialize(
+        self, value: Any, attr: str | None, data: Mapping[str, Any] | None, **kwargs: Any
+    ) -> list[Any]:
+        if isinstance(value, list):
+            self._length(value)
+        return super()._deserialize(value, attr, data, **kwargs)
 
 
 class PageQuery(Schema):

@@ -16,10 +16,9 @@ from shared.store import translations
 from shared.store.paging import Page
 from shared.store.tables.batches import StoredDocument
 from shared.store.tables.projects import Project
-from shared.store.tables.work import Job
 from web.access import allow
 from web.api import api_blueprint
-from web.api.jobs import accepted
+from web.api.jobs import Accepted, accepted
 from web.api.schemas import JobOut, PageQuery, Text, page_of, window_of
 from web.context import caller, current_project, read, service
 from web.explore import AnalysisOut
@@ -100,7 +99,7 @@ def similar(document: StoredDocument, query: dict[str, Any]) -> dict[str, list[S
 @allow(Role.INDEXER)
 @blueprint.input(TranslationsIn, arg_name="body")
 @blueprint.output(JobOut, 202)
-def start(project: Project, body: dict[str, Any]) -> tuple[Job, int, dict[str, str]]:
+def start(project: Project, body: dict[str, Any]) -> Accepted:
     """Find the translations and near-duplicates of one language's documents, in a job."""
     return accepted(service().submit_job(project, "translations", search_parameters(body)))
 

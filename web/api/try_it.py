@@ -16,6 +16,7 @@ from web.api.documents import AssignmentOut
 from web.api.explanations import ExplanationOut
 from web.api.schemas import Text
 from web.context import caller, labeller, service
+from web.inputs import language_code
 
 blueprint = api_blueprint("try_it")
 
@@ -41,7 +42,7 @@ class TrialOut(Schema):
 @blueprint.output(TrialOut)
 def suggest(project: Project, query: dict[str, Any], body: dict[str, Any]) -> dict[str, Any]:
     """Index a text at once, and store nothing."""
-    indexed = try_text(service(), project, body["text"], body["language"])
+    indexed = try_text(service(), project, body["text"], language_code(body["language"] or ""))
     line = result_line(indexed, project.active_model, labeller(project), query["limit"])
     if body["explain"]:
         line["explanations"] = explain_text(service(), project, caller(), body["text"], indexed)

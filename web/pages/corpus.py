@@ -9,7 +9,8 @@ from shared.store import corpus, listings
 from shared.store.tables.projects import Project
 from web.access import allow
 from web.context import back, read, window, write
-from web.inputs import MAX_LABEL, accept_corpus, storable
+from web.inputs import MAX_LABEL, storable
+from web.intake import accept_corpus
 
 blueprint = Blueprint("corpus", __name__, url_prefix="/projects/<project>/corpus")
 

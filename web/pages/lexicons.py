@@ -8,9 +8,9 @@ from shared.roles import Role
 from shared.store import lexicons, listings, parallel
 from shared.store.tables.projects import Project
 from web.access import allow
-from web.api.lexicons import accept_parallel_text
 from web.context import back, read, write
 from web.inputs import storable
+from web.intake import accept_parallel_text
 
 blueprint = Blueprint("lexicons", __name__, url_prefix="/projects/<project>/lexicons")
 

@@ -13,8 +13,8 @@ from shared.store.paging import sliced
 from shared.store.tables.projects import Project
 from shared.store.tables.work import Job
 from web.access import allow
-from web.api.models import accept_comparison, accept_evaluation, accept_import, accept_reindexing
 from web.context import back, read, window, write
+from web.intake import accept_comparison, accept_evaluation, accept_import, accept_reindexing
 from web.plots import Axis, Line, line_plot
 
 blueprint = Blueprint("models", __name__, url_prefix="/projects/<project>/models")

@@ -9,7 +9,7 @@ from shared.store.paging import Window
 from shared.store.tables.projects import Project
 from web.access import allow
 from web.context import back, caller, read, service
-from web.inputs import accept_thesaurus
+from web.intake import accept_thesaurus
 
 blueprint = Blueprint("overview", __name__, url_prefix="/projects/<project>")
 

@@ -6,8 +6,9 @@ from flask.typing import ResponseReturnValue
 from shared.store import listings, projects, visibility
 from web.access import Site, allow
 from web.api.projects import NewProjectIn
-from web.context import caller, read, service, write
-from web.inputs import accept_thesaurus, form_values
+from web.context import caller, read, write
+from web.inputs import form_values
+from web.intake import accept_demo, accept_thesaurus
 
 blueprint = Blueprint("projects", __name__)
 
@@ -46,7 +47,5 @@ def create() -> ResponseReturnValue:
 @blueprint.post("/demo")
 @allow(Site.ADMINISTRATOR)
 def demo() -> ResponseReturnValue:
-    with write() as session:
-        project = projects.create(session, "demo", "en")
-    service().submit_job(project, "demo")
-    return redirect(url_for("overview.index", project=project.name), 303)
+    accept_demo()
+    return redirect(url_for("overview.index", project="demo"), 303)

@@ -7,7 +7,8 @@ from shared.roles import Role
 from shared.store.tables.projects import Project
 from web.access import allow
 from web.context import service
-from web.inputs import MAX_FILES, accept_batch
+from web.inputs import MAX_FILES
+from web.intake import accept_batch
 
 blueprint = Blueprint("upload", __name__, url_prefix="/projects/<project>/upload")
 
