@@ -1,16 +1,16 @@
 """Finds the term that a foreign word is a spelling of: a name, a loan word or a cognate."""
 
 import re
-from collections.abc import Sequence
-from importlib.resources import files
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from shared.language.spelling import without_accents
 from shared.models.sparse import Array, Ints
 
-_TABLE = (files(__package__) / "data" / "latin.tsv").read_text("utf-8")
-_LATIN = {ord(line[0]): line[2:] for line in _TABLE.splitlines()}
+_TABLE = (Path(__file__).parent / "data" / "latin.tsv").read_text("utf-8")
+_LATIN = {line[0]: line[2:] for line in _TABLE.splitlines()}
 _SOFT_C = re.compile(r"(?:ts|cs|cz|sz|c(?=[eiy])|t(?=i[ao]))")
 _SPELLINGS = {
     "ph": "f",
@@ -21,10 +21,10 @@ _SPELLINGS = {
     "x": "ks",
     "oy": "u",
     "ou": "u",
+    **dict(zip("cqwyjz", "kkviis", strict=True)),
+    "h": "",
 }
-_LETTERS = str.maketrans("cqwyjz", "kkviis", "h")
-_DOUBLED = re.compile(r"([a-z])\1+")
-_VOWELS = str.maketrans("", "", "aeiou")
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
 
 SHORTEST = 5
 LONGEST_ENDING = 4
@@ -32,26 +32,29 @@ MOST_TERMS = 30_000
 RARITY = 0.2
 
 
-class _Plain(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        self[code] = without_accents(chr(code))
-        return self[code]
-
-
-_PLAIN = _Plain()
-
-
 def plain(words: Sequence[str]) -> list[str]:
     """Without accents; many times as fast as word by word."""
-    return "\n".join(words).translate(_PLAIN).split("\n")[: len(words)]
+    return _respelt("\n".join(words), without_accents).split("\n")[: len(words)]
 
 
 def sound_keys(words: Sequence[str]) -> list[str]:
     """Spellings in which φωσφορ, фосфор, fosfor and phosphor are the same."""
-    text = _SOFT_C.sub("s", "\n".join(words).translate(_PLAIN).translate(_LATIN))
+    text = _SOFT_C.sub("s", _respelt("\n".join(words), _in_latin))
     for spelling, sound in _SPELLINGS.items():
         text = text.replace(spelling, sound)
-    return _DOUBLED.sub(r"\1", text.translate(_LETTERS)).split("\n")[: len(words)]
+    return _DOUBLED.sub("", text).split("\n")[: len(words)]
+
+
+def _respelt(text: str, respell: Callable[[str], str]) -> str:
+    """As `str.translate`, which is slow on all but ASCII."""
+    for letter in set(text):
+        if (other := respell(letter)) != letter:
+            text = text.replace(letter, other)
+    return text
+
+
+def _in_latin(letter: str) -> str:
+    return "".join(_LATIN.get(part, part) for part in without_accents(letter))
 
 
 class Cognates:
@@ -86,4 +89,4 @@ class Cognates:
 
 
 def _skeletons(keys: Sequence[str]) -> list[str]:
-    return "\n".join(keys).translate(_VOWELS).split("\n")[: len(keys)]
+    return "\n".join(keys).encode().translate(None, b"aeiou").decode().split("\n")[: len(keys)]

@@ -22,12 +22,19 @@ LENGTH = 0.95
 
 class Feedback:
     def __init__(self, index: NeighbourIndex) -> None:
-        self._index = index
+        self._index, self._is_first = index, True
 
     @cached_property
     def _documents(self) -> Rows:
         """Documents x the terms that weigh most in them."""
         return self._index.postings.transposed()
+
+    def _terms_of(self, documents: Ints) -> Rows:
+        """A process that scores one batch does not wait for all the documents' terms."""
+        if self._is_first:
+            self._is_first = False
+            return self._index.only(documents).postings.transposed().take(documents)
+        return self._documents.take(documents)
 
     def widen(self, vectors: Rows, years: Ints) -> Rows:
         near = self._index.nearest(queries_of(vectors), years, DOCUMENTS)
@@ -35,7 +42,7 @@ class Feedback:
         shares *= WEIGHT * near.scores[:, :1] / (shares.sum(axis=1, keepdims=True) + 1e-20)
         # One product adds each vector to its neighbours, whose rows follow those of the batch.
         count, found = len(vectors), near.columns >= 0
-        rows = Rows.stack([vectors, self._documents.take(near.columns[found])])
+        rows = Rows.stack([vectors, self._terms_of(near.columns[found])])
         places = np.where(found, count - 1 + np.cumsum(found).reshape(found.shape), -1)
         mix = Ranking(
             np.column_stack([np.arange(count), places]).astype(np.int32),

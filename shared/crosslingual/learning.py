@@ -8,7 +8,7 @@ import numpy as np
 
 from shared.crosslingual.alignment import align_words
 from shared.crosslingual.cognates import plain, sound_keys
-from shared.language.analyzer import NUMBER, STOP, Analyzer, term_hash
+from shared.language.analyzer import NUMBER, STOP, Analyzer, term_hashes
 from shared.models.folder import pack_json, unpack_json
 from shared.models.sparse import Array, Arrays, Rows, bounds_of
 from shared.thesaurus import Thesaurus
@@ -107,11 +107,9 @@ def _read(texts: list[str], analyzer: Analyzer) -> _Side:
     tokens = analyzer.analyze(texts)
     kept = np.flatnonzero(tokens.flags & (STOP | NUMBER) == 0)
     word_ids = tokens.word_ids[kept]
-    _, firsts, term_ids = np.unique(
-        tokens.hashes[tokens.first_tokens], return_index=True, return_inverse=True
-    )
-    terms = analyzer.terms([tokens.words[first] for first in firsts])
-    beginnings = np.array([term_hash(key[:4]) for key in sound_keys(terms)], np.uint64)
+    _, firsts, term_ids = np.unique(tokens.word_hashes, return_index=True, return_inverse=True)
+    terms = analyzer.terms([tokens.words[first] for first in firsts.tolist()])
+    beginnings = term_hashes(key[:4] for key in sound_keys(terms))
     columns = term_ids[word_ids]
     passages = Rows(np.searchsorted(kept, tokens.bounds), columns, beginnings[columns], len(terms))
     return _Side(passages, terms, word_ids, tokens.words)

@@ -5,15 +5,23 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shared.crosslingual.cognates import Cognates, plain, sound_keys
 from shared.crosslingual.learning import WordList
 from shared.crosslingual.resemblance import Spellings, resemble
-from shared.language.analyzer import NUMBER, STOP, Tokens, term_hash
+from shared.language.analyzer import NUMBER, STOP, Tokens, term_hash, term_hashes
 from shared.models.batch import WordTerms
-from shared.models.sparse import Array, Arrays, Floats, Ranking, Rows, bounds_of
-from shared.models.terms import Keys
+from shared.models.sparse import (
+    Array,
+    Arrays,
+    Floats,
+    Ints,
+    Keys,
+    Ranking,
+    Rows,
+    bounds_of,
+    numbers_of,
+)
 from shared.models.words import Words
 
 TRANSLATIONS = 4
@@ -38,8 +46,8 @@ class KnownTerms:
     """The single-word terms of a trained language, and how many documents have each."""
 
     def __init__(self, terms: Sequence[str], frequencies: Array) -> None:
-        self.numbers = {term: number for number, term in enumerate(terms)}
-        self.hashes = np.fromiter(map(term_hash, terms), np.uint64, len(terms))
+        self.hashes = term_hashes(terms)
+        self._order = self.hashes.argsort().astype(np.int32)
         self.frequencies = frequencies
         # In a corpus so small that no term is common, none is rare.
         common = min(COMMON_TERM, frequencies.max(initial=1) / 100)
@@ -51,6 +59,11 @@ class KnownTerms:
         words = Words.load(arrays)
         idf = arrays["term_idf"][words.numbers]
         return cls(words.terms, np.maximum((1 + documents) / np.exp(idf - 1) - 1, 1))
+
+    def find(self, terms: Sequence[str]) -> Ints:
+        """Each term's number, or -1."""
+        places = numbers_of(self.hashes[self._order], term_hashes(terms))
+        return np.append(self._order, np.int32(-1))[places]
 
     @staticmethod
     def are_in(arrays: Arrays) -> bool:
@@ -65,7 +78,7 @@ class Lexicon:
         self._known = known
         self._spellings = Spellings.of(words.words)
         self._weights = np.sqrt(words.occurrences)
-        numbers = np.array([known.numbers.get(term, -1) for term in words.terms], np.int32)
+        numbers = known.find(words.terms)
         shares = words.shares
         trust = words.occurrences / (words.occurrences + FEW_OCCURRENCES)
         columns, values = numbers[shares.columns], shares.values * trust[shares.owners]
@@ -121,7 +134,7 @@ class Lexicon:
         alike = Rows(alike.bounds, columns, alike.values, listed + count)
         return alike.best(Rows.stack([self._shares, own]), _CANDIDATES)
 
-    def _best(self, candidates: Ranking) -> tuple[NDArray[np.int32], Array]:
+    def _best(self, candidates: Ranking) -> tuple[Ints, Array]:
         terms, shares = candidates
         likely = shares * self._known.frequencies[terms] ** PRIOR
         likely *= shares.sum(axis=1, keepdims=True) / (likely.sum(axis=1, keepdims=True) + 1e-30)

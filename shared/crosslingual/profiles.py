@@ -12,7 +12,7 @@ from shared.crosslingual.cognates import sound_keys
 from shared.crosslingual.numbers import Numbers
 from shared.crosslingual.sentences import split_sentences
 from shared.documents import Document, Indexed
-from shared.language.analyzer import BREAK, CAPITAL, Analyzer, Tokens, term_hash
+from shared.language.analyzer import BREAK, CAPITAL, Analyzer, Tokens, term_hashes
 from shared.models.sparse import Array
 
 SKETCH = 128
@@ -101,9 +101,9 @@ def _names(tokens: Tokens) -> NDArray[np.uint64]:
     """Per token, the hash of a name, or 0."""
     named = (tokens.flags & (CAPITAL | BREAK) == CAPITAL) & (tokens.starts < OPENING_CHARACTERS)
     ids, places = np.unique(tokens.word_ids[named], return_inverse=True)
-    keys = [term_hash(key[:_NAME_LETTERS]) for key in sound_keys(tokens.words_of(ids))]
+    keys = term_hashes(key[:_NAME_LETTERS] for key in sound_keys(tokens.words_of(ids)))
     hashes = np.zeros(len(tokens), np.uint64)
-    hashes[named] = np.array(keys, np.uint64)[places]
+    hashes[named] = keys[places]
     return hashes
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from shared.crosslingual.likeness import THRESHOLD, Lengths, content_likeness
 from shared.crosslingual.profiles import Profile
 from shared.documents import Progress, no_progress
-from shared.language.analyzer import term_hash
+from shared.language.analyzer import term_hashes
 from shared.models.sparse import Array, Rows, bounds_of
 from shared.thesaurus import Thesaurus
 
@@ -88,7 +88,7 @@ def _shortlists(sources: Sequence[Profile], targets: Sequence[Profile]) -> Array
 
 
 def _features(profile: Profile) -> tuple[Array, Array]:
-    descriptors = np.fromiter(map(term_hash, profile.descriptors), np.uint64)
+    descriptors = term_hashes(profile.descriptors)
     numbers, names = profile.numbers, profile.names
     keys = [descriptors, numbers.values.astype(np.uint64), names]
     weights = [

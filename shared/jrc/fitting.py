@@ -14,10 +14,9 @@ from shared.jrc.associates import cut, document_associates, weigh
 from shared.jrc.frequencies import Frequencies, multiword_terms
 from shared.jrc.parameters import THESIS, Formula, Parameters
 from shared.jrc.scoring import Comparer
-from shared.labels.matcher import Keys
 from shared.models.batch import Batch, Reader
 from shared.models.method import Corpus
-from shared.models.sparse import Bounds, Ranking, Rows
+from shared.models.sparse import Bounds, Keys, Ranking, Rows
 from shared.models.words import Sample
 
 SAMPLE = 3000

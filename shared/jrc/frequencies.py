@@ -5,11 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from shared.labels.matcher import Keys
-from shared.labels.profiles import numbers_of
 from shared.language.analyzer import BREAK, Tokens
 from shared.models.batch import Batch
-from shared.models.sparse import Array, Bounds, Rows, bounds_of
+from shared.models.sparse import Array, Bounds, Keys, Rows, bounds_of, numbers_of
 
 LEAST_PAIR_COUNT = 5
 LEAST_PAIR_LIKELIHOOD = 10.83

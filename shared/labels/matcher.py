@@ -5,6 +5,7 @@ A term matches its words in any order and inflection, with stop words between th
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from shared.compiled import kernel
 from shared.labels.terms import ACRONYM, PREFERRED, UNQUALIFIED, Terms
 from shared.language.analyzer import BREAK, CAPITAL, STOP, Tokens
-from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, bounds_of
+from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Keys, bounds_of
 
 LONGEST_TERM = 8
 LONGEST_GAP = 2
@@ -24,7 +25,6 @@ WORD_BITS = np.uint64(0xFFFF)
 IN_TITLE, IN_BODY, FIRST, BY_PREFERRED, WORDS, ALONE, LITERAL, SHARE, LETTERS = range(9)
 COLUMNS = 9
 
-Keys = NDArray[np.uint64]
 Flags = NDArray[np.uint8]
 
 
@@ -90,7 +90,11 @@ class Matcher:
         return cls(*(arrays[f"matcher_{name}"] for name in cls.__dataclass_fields__))
 
     def arrays(self) -> dict[str, Array]:
-        return {f"matcher_{name}": array for name, array in vars(self).items()}
+        return {f"matcher_{name}": getattr(self, name) for name in self.__dataclass_fields__}
+
+    @cached_property
+    def _width(self) -> int:
+        return int(self.descriptors.max(initial=0)) + 1
 
     def match(self, tokens: Tokens, title_ends: Bounds) -> Matches:
         """`title_ends` has, for each text, the number in the batch of its body's first token."""
@@ -100,7 +104,7 @@ class Matcher:
         bounds, room = np.zeros(len(tokens.bounds), np.int64), len(tokens) // 4 + 64
         while True:
             named, evidence = np.empty(room, np.int32), np.empty((room, COLUMNS), np.float32)
-            rows = np.full(self.descriptors.max(initial=0) + 1, -1, np.int64)
+            rows = np.zeros(self._width, np.int32)
             scratch = rows, np.empty((LONGEST_TERM, 4), np.int64)
             if _match(text, table, meanings, (bounds, named, evidence), scratch):
                 return Matches(bounds, named[: bounds[-1]], evidence[: bounds[-1]])
@@ -132,9 +136,9 @@ def _match(
     keys: tuple[Keys, Bounds, Flags],
     terms: tuple[Ints, Flags, Keys, Ints, Keys],
     output: tuple[Bounds, Ints, Floats],
-    scratch: tuple[Bounds, Bounds],
+    scratch: tuple[Ints, Bounds],
 ) -> bool:
-    """False if the output is too short. `rows` remembers the last row of each descriptor."""
+    """False if the output is too short. `rows` has the last row of each descriptor, plus 1."""
     texts, title_ends, hashes, flags, starts, ends = tokens
     table, meanings, sizes = keys
     descriptors, kinds, first_words, letters, edges = terms
@@ -182,15 +186,15 @@ def _match(
                         continue
                     if after and (last + 1 == end or hashes[last + 1] != after):
                         continue
-                    if rows[descriptor] < bounds[text]:
+                    if rows[descriptor] <= bounds[text]:
                         if count == len(named):
                             return False
-                        rows[descriptor], named[count] = count, descriptor
+                        rows[descriptor], named[count] = count + 1, descriptor
                         for column in range(COLUMNS):
                             evidence[count, column] = 0
                         evidence[count, FIRST] = first - texts[text]
                         count += 1
-                    row = rows[descriptor]
+                    row = rows[descriptor] - 1
                     share = (0.5 if kind & UNQUALIFIED else 1.0) / (stop - start)
                     evidence[row, IN_TITLE if in_title else IN_BODY] += 1
                     evidence[row, BY_PREFERRED] = max(evidence[row, BY_PREFERRED], kind & PREFERRED)

@@ -11,7 +11,7 @@ from shared.labels.stop_lists import listed
 from shared.labels.terms import read_terms
 from shared.language.analyzer import Analyzer, Tokens
 from shared.models.network import sigmoid
-from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Ranking, Rows
+from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Ranking, Rows, lengths_of
 from shared.thesaurus import Kind, Thesaurus
 
 CANDIDATES = 48
@@ -57,6 +57,7 @@ CONTEXT = {
     "rivals": -1.0,
 }
 FEATURES = [*OWN, *CONTEXT]
+_NAMED, _OWN, _CONTEXT = (np.array([*it.values()], np.float32) for it in (NAMED, OWN, CONTEXT))
 _LINKS = 3
 _PROPER_NAME = [*STANDING].index("proper name")
 _FAINT_COSINE = 0.03
@@ -135,11 +136,11 @@ class LabelPrior:
         """`title_ends` has, for each text, the number in the batch of its body's first token."""
         matches = self.matcher.match(tokens, title_ends)
         mentions = self.profiles.mentions(tokens, title_ends)
-        lengths = np.log1p(np.diff(tokens.bounds), dtype=np.float32)
+        lengths = np.log1p(lengths_of(tokens.bounds), dtype=np.float32)
         return Observed(matches, mentions, _named(matches), lengths)
 
     def shortlist(self, seen: Observed, limit: int = CANDIDATES) -> Ints:
-        bonuses = _log_odds(seen.named[1:], NAMED).clip(0) / SHORTLIST_COSINE
+        bonuses = np.maximum(_log_odds(seen.named[1:], _NAMED), 0) / SHORTLIST_COSINE
         return self.profiles.shortlist(seen.mentions, self._by_match(seen, bonuses), limit)
 
     def judge(self, seen: Observed, candidates: Ints) -> Guesses:
@@ -148,48 +149,48 @@ class LabelPrior:
         rows = self._by_match(seen, np.arange(1, len(seen.named), dtype=np.float32)).at(candidates)
         coverage = self.profiles.coverage(seen.mentions, candidates)
         coverage[..., COSINE] = np.log1p(coverage[..., COSINE] / _FAINT_COSINE)
-        ones = np.ones((*candidates.shape, 1), np.float32)
-        parts = [
-            seen.named[rows.astype(np.int64)],
-            coverage,
-            self.standing[candidates],
-            ones * seen.lengths[:, None, None],
-            ones,
-        ]
-        own = np.concatenate(parts, -1)
-        logits = _log_odds(own, OWN)
-        context = self._context(candidates, sigmoid(logits) * (candidates >= 0))
-        logits += _log_odds(context, CONTEXT)
-        logits[candidates < 0] = -30
-        return Guesses(candidates, logits, np.concatenate([own, context], -1))
+        features = np.empty((*candidates.shape, len(FEATURES)), np.float32)
+        own, context = features[..., : len(OWN)], features[..., len(OWN) :]
+        parts = seen.named[rows.astype(np.int64)], coverage, self.standing[candidates]
+        np.concatenate(parts, -1, out=own[..., :-2])
+        own[..., -2], own[..., -1] = seen.lengths[:, None], 1
+        logits, padding = _log_odds(own, _OWN), candidates < 0
+        for column, values in enumerate(self._context(candidates, sigmoid(logits) * ~padding)):
+            context[..., column] = values
+        logits += _log_odds(np.log1p(context, out=context), _CONTEXT)
+        logits[padding] = -30
+        return Guesses(candidates, logits, features)
 
     def _by_match(self, seen: Observed, values: Floats) -> Rows:
         return Rows(seen.matches.bounds, seen.matches.descriptors, values, len(self.standing))
 
-    def _context(self, candidates: Ints, chances: Floats) -> Floats:
+    def _context(self, candidates: Ints, chances: Floats) -> list[Array]:
         likely = Ranking(candidates, chances).rows(len(self.standing))
         support = [3 * likely.product_at(links, candidates) for links in self.links]
         domains = self.domains[candidates]
-        cells = domains + (self.domains.max() + 1) * np.arange(len(domains))[:, None]
+        cells = domains + (domains.max(initial=0) + 1) * np.arange(len(domains))[:, None]
         in_domain = (np.bincount(cells.ravel(), chances.ravel())[cells] - chances) * (domains > 0)
         # Of the many countries or bodies that a text may list, none is its subject.
         names = in_domain * (self.standing[candidates, _PROPER_NAME] > 0)
         rivals = chances.sum(axis=1, keepdims=True) - chances
-        return np.log1p(np.stack([*support, in_domain, names, rivals], -1, dtype=np.float32))
+        return [*support, in_domain, names, rivals]
 
 
-def _log_odds(features: Floats, weights: dict[str, float]) -> Floats:
+def _log_odds(features: Floats, weights: Floats) -> Floats:
     # Not BLAS, whose rounding depends on the size of the batch.
-    sums: Floats = np.einsum("...f,f", features, np.array([*weights.values()], np.float32))
+    sums: Floats = np.einsum("...f,f", features, weights)
     return sums
 
 
 def _named(matches: Matches) -> Floats:
     in_title, in_body, first, _, words, alone, literal, share, letters = matches.evidence.T
     count = in_title + in_body
-    columns = [np.ones_like(count), np.log1p(first / 20), np.log(count), np.log(words)]
+    columns = [1, np.log1p(first / 20), np.log(count), np.log(words)]
     columns += [np.log(letters / 8), alone / count, literal / count, share]
-    return np.pad(np.stack(columns, axis=1, dtype=np.float32), ((1, 0), (0, 0)))
+    named = np.zeros((len(count) + 1, len(NAMED)), np.float32)
+    for column, values in enumerate(columns):
+        named[1:, column] = values
+    return named
 
 
 def _domains(thesaurus: Thesaurus) -> Ints:

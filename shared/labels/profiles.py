@@ -6,11 +6,20 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from shared.compiled import kernel
-from shared.labels.matcher import Keys
 from shared.labels.stop_lists import listed
 from shared.labels.terms import ACRONYM, PREFERRED, UNQUALIFIED, Terms
 from shared.language.analyzer import STOP, Analyzer, Tokens
-from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows, bounds_of
+from shared.models.sparse import (
+    Array,
+    Arrays,
+    Bounds,
+    Floats,
+    Ints,
+    Keys,
+    Rows,
+    bounds_of,
+    numbers_of,
+)
 from shared.thesaurus import Thesaurus
 
 NOTE_WEIGHT = 0.25
@@ -108,31 +117,26 @@ class Profiles:
         return found
 
     def mentions(self, tokens: Tokens, title_ends: Bounds) -> Mentions:
-        numbers = numbers_of(self.words, tokens.hashes[tokens.first_tokens])
-        numbers[tokens.flags[tokens.first_tokens] & STOP != 0] = -1
+        numbers = numbers_of(self.words, tokens.word_hashes)
         bounds, words = np.zeros(len(tokens.bounds), np.int64), np.empty(len(tokens), np.int32)
-        counts, in_title = np.zeros((2, len(tokens)), np.float32)
-        places = np.full(len(self.words), -1, np.int64)
-        text = tokens.bounds, title_ends, tokens.word_ids, numbers
-        _count(*text, bounds, words, counts, in_title, places)
-        size = bounds[-1]
-        words, counts, in_title = words[:size], counts[:size], in_title[:size]
-        rows = Rows(bounds, words, np.log1p(counts), len(self.words))
-        most, owners = np.full(len(rows), np.log(2), np.float32), rows.owners
-        np.maximum.at(most, owners, rows.values)
-        strengths = rows.values / most[owners]
-        weights = self.rarity[words] * (1 - (1 - FORMULA_WEIGHT) * self.formulaic[words])
-        vectors = rows.with_values(weights * (strengths + TITLE_WEIGHT * in_title)).unit()
-        return Mentions(rows.with_values(strengths), in_title, vectors.values)
+        values = np.empty((3, len(tokens)), np.float32)
+        _count(
+            (tokens.bounds, title_ends, tokens.word_ids, tokens.flags),
+            (numbers, self.rarity, self.formulaic),
+            (bounds, words, values, np.zeros(len(self.words), np.int32)),
+        )
+        strengths, in_title, weights = values[:, : bounds[-1]]
+        rows = Rows(bounds, words[: bounds[-1]], strengths, len(self.words))
+        return Mentions(rows, in_title, weights)
 
     def shortlist(self, mentions: Mentions, bonuses: Rows, limit: int) -> Ints:
         """The descriptors with the largest sum of their cosine to each text and its bonus."""
-        vectors = mentions.strengths.with_values(mentions.weights)
-        ends = np.repeat(vectors.bounds[1:], bonuses.lengths)
+        words = mentions.strengths
+        order = np.concatenate([words.owners, bonuses.owners]).argsort(kind="stable")
         both = Rows(
-            vectors.bounds + bonuses.bounds,
-            np.insert(vectors.columns, ends, bonuses.columns + len(self.words)),
-            np.insert(vectors.values, ends, bonuses.values),
+            words.bounds + bonuses.bounds,
+            np.concatenate([words.columns, bonuses.columns + len(self.words)])[order],
+            np.concatenate([mentions.weights, bonuses.values])[order],
             len(self.descriptors),
         )
         return both.best(self.descriptors, limit).columns
@@ -149,17 +153,13 @@ class Profiles:
         """
         found = np.zeros((*candidates.shape, COLUMNS), np.float32)
         _cover(
-            (*_parts(mentions.strengths), mentions.in_title, mentions.weights),
-            (_parts(self.vectors), _parts(self.terms), _parts(self.owners), self.formulaic),
+            (*mentions.strengths.parts, mentions.in_title, mentions.weights),
+            (self.vectors.parts, self.terms.parts, self.owners.parts, self.formulaic),
             candidates,
             found,
             np.zeros((len(self.words), 4), np.float32),
         )
         return found
-
-
-def _parts(rows: Rows) -> _Parts:
-    return rows.bounds, rows.columns, rows.values
 
 
 def _trust(terms: Terms) -> Floats:
@@ -169,13 +169,6 @@ def _trust(terms: Terms) -> Floats:
     trust[terms.kinds & UNQUALIFIED != 0] *= 0.7
     trust[terms.edges.any(axis=1)] *= 0.6
     return trust
-
-
-def numbers_of(words: Keys, hashes: Keys) -> Ints:
-    """The place of each hash among the sorted words, or -1."""
-    places = words.searchsorted(hashes).astype(np.int32)
-    places[np.append(words, np.uint64(0))[places] != hashes] = -1
-    return places
 
 
 def _note_words(thesaurus: Thesaurus, analyzer: Analyzer, words: Keys) -> tuple[Bounds, Ints]:
@@ -201,28 +194,37 @@ def _summed(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) 
 
 @kernel
 def _count(
-    texts: Bounds,
-    title_ends: Bounds,
-    word_ids: Ints,
-    numbers: Ints,
-    bounds: Bounds,
-    words: Ints,
-    counts: Floats,
-    in_title: Floats,
-    places: Bounds,
+    tokens: tuple[Bounds, Bounds, Ints, Array],
+    known: tuple[Ints, Floats, Floats],
+    output: tuple[Bounds, Ints, Floats, Ints],
 ) -> None:
+    """`values` gets the three parts of `Mentions`; `places` has each word's last entry, plus 1."""
+    texts, title_ends, word_ids, flags = tokens
+    numbers, rarity, formulaic = known
+    bounds, words, values, places = output
+    strengths, in_title, weights = values[0], values[1], values[2]
     size = 0
     for text in range(len(texts) - 1):
         for token in range(texts[text], texts[text + 1]):
             word = numbers[word_ids[token]]
-            if word < 0:
+            if word < 0 or flags[token] & STOP:
                 continue
-            if places[word] < bounds[text]:
-                places[word], words[size] = size, word
-                in_title[size] = token < title_ends[text]
-                size += 1
-            counts[places[word]] += OPENING / (OPENING + token - texts[text])
+            if places[word] <= bounds[text]:
+                words[size], strengths[size], in_title[size] = word, 0, token < title_ends[text]
+                places[word] = size = size + 1
+            strengths[places[word] - 1] += OPENING / (OPENING + token - texts[text])
         bounds[text + 1] = size
+        most, squares = np.log(2.0), 1e-20
+        for entry in range(bounds[text], size):
+            strengths[entry] = np.log1p(strengths[entry])
+            most = max(most, strengths[entry])
+        for entry in range(bounds[text], size):
+            strengths[entry] /= most
+            worth = rarity[words[entry]] * (1 - (1 - FORMULA_WEIGHT) * formulaic[words[entry]])
+            weights[entry] = worth * (strengths[entry] + TITLE_WEIGHT * in_title[entry])
+            squares += weights[entry] * weights[entry]
+        for entry in range(bounds[text], size):
+            weights[entry] /= np.sqrt(squares)
 
 
 @kernel

@@ -58,11 +58,8 @@ def read_terms(thesaurus: Thesaurus, analyzer: Analyzer) -> Terms:
 
 
 def _spellings(thesaurus: Thesaurus, language: str) -> Iterator[tuple[int, str, int]]:
-    for position, term, preferred in thesaurus.terms(language):
+    for position, term, preferred in thesaurus.terms(language, hidden=True):
         kind = PREFERRED if preferred else 0
         yield position, term, kind
         if "(" in term:
             yield position, _QUALIFIER.sub("", term), kind | UNQUALIFIED
-    for uri in thesaurus.descriptors:
-        for term in thesaurus.hidden_labels(uri, language):
-            yield thesaurus.positions[uri], term, 0

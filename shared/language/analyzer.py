@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -32,6 +32,7 @@ __all__ = [
     "Tokens",
     "project_analyzer",
     "term_hash",
+    "term_hashes",
 ]
 
 ANALYZER_VERSION = 1
@@ -53,6 +54,10 @@ _CITATION = re.compile(r"\d{1,4}/\d{1,4}|(?:1[5-9]|20)\d\d")
 def term_hash(term: str) -> int:
     """The same 64 bits on every machine and in every process."""
     return xxh3_64_intdigest(term.encode())
+
+
+def term_hashes(terms: Iterable[str]) -> NDArray[np.uint64]:
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, terms)), np.uint64)
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ class Tokens:
     ends: NDArray[np.int32]
     flags: NDArray[np.uint8]
     first_tokens: NDArray[np.int64]
-    """Per word id, its first token: `hashes[first_tokens]` has one hash a word."""
+    """Per word id, its first token."""
     word_keys: NDArray[np.uint64]
     """Per word id, a hash of its spelling that is the same in every batch."""
 
@@ -101,6 +106,11 @@ class Tokens:
         return word | (self.flags & CITATION).astype(np.bool_)
 
     @cached_property
+    def word_hashes(self) -> NDArray[np.uint64]:
+        """Per word id, the `term_hash` of its term."""
+        return self.hashes[self.first_tokens]
+
+    @cached_property
     def words(self) -> list[str]:
         """Per word id, the normalized word."""
         return self.words_of(np.arange(len(self.first_tokens)))
@@ -114,7 +124,7 @@ class Tokens:
         """Per word id, the term."""
         terms = self.analyzer.terms(self.words)
         if units := self.analyzer.units:
-            return list(map(units.terms.get, self.hashes[self.first_tokens].tolist(), terms))
+            return list(map(units.terms.get, self.word_hashes.tolist(), terms))
         return terms
 
 
@@ -182,12 +192,13 @@ class _Vocabulary:
 
     def describe(self, word: str) -> tuple[str, int]:
         """A normalized word's term and flags. Stop words and codes are their own terms."""
-        if word in self._stop_words or len(word) >= _LONGEST_WORD or _is_lone_letter(word):
+        if word in self._stop_words or (not 1 < len(word) < _LONGEST_WORD and _is_no_word(word)):
             return word, STOP
-        if _NUMBER.fullmatch(word):
-            return word, NUMBER | (CITATION if _CITATION.fullmatch(word) else 0)
-        if not word.isalpha() and any(map(str.isdigit, word)):
-            return word, 0
+        if not word.isalpha():
+            if _NUMBER.fullmatch(word):
+                return word, NUMBER | (CITATION if _CITATION.fullmatch(word) else 0)
+            if any(map(str.isdigit, word)):
+                return word, 0
         return self._reduce(word) or word, 0
 
     def look_up(
@@ -201,7 +212,7 @@ class _Vocabulary:
                 tokens = found.first_tokens[new]
                 words = _words_at(texts, found.bounds, found.starts, found.ends, tokens)
                 terms, flags[new] = zip(*map(self.describe, words), strict=True)
-                hashes[new] = np.fromiter(map(term_hash, terms), np.uint64)
+                hashes[new] = term_hashes(terms)
                 taken = slots[new]
                 self._keys[taken] = found.keys[new]
                 # Of new words that want the same slot, only one got it.
@@ -213,9 +224,9 @@ class _Vocabulary:
 _vocabulary = lru_cache(maxsize=32)(_Vocabulary)
 
 
-def _is_lone_letter(word: str) -> bool:
-    """In the alphabets of Europe and western Asia, that is; an ideograph is a word."""
-    return len(word) == 1 and word < "\u0900" and not word.isdigit()
+def _is_no_word(word: str) -> bool:
+    """A long run, or a lone letter of Europe or western Asia; an ideograph is a word."""
+    return len(word) >= _LONGEST_WORD or (len(word) == 1 and word < "\u0900" and not word.isdigit())
 
 
 def _words_at(
@@ -227,4 +238,5 @@ def _words_at(
 ) -> list[str]:
     owners = bounds.searchsorted(tokens, "right") - 1
     spans = zip(owners.tolist(), starts[tokens].tolist(), ends[tokens].tolist(), strict=True)
-    return [normalize(texts[owner][start:end])[:_LONGEST_WORD] for owner, start, end in spans]
+    lines = normalize("\n".join([texts[owner][start:end] for owner, start, end in spans]))
+    return [word[:_LONGEST_WORD] for word in lines.split("\n")[: len(tokens)]]

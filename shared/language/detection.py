@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 from math import exp, sqrt
+from struct import unpack
 from typing import Any
 
 from shared.errors import InputError
@@ -80,14 +81,16 @@ def _words(sample: str) -> list[str]:
 def _by_stop_words(sample: str, expected: Collection[str], usual: str | None) -> str | None:
     """The quick answer, which most running text gets without the n-gram model being loaded."""
     words = sample.lower().split()
-    languages = _languages_by_stop_word()
-    counts = Counter([language for word in {*words} for language in languages.get(word, ())])
-    (best, count), (_, second) = [*counts.most_common(2), ("", 0), ("", 0)][:2]
+    votes, languages = _votes(), listed_languages()
+    total = sum(map(votes.__getitem__, votes.keys() & words))
+    counts = unpack(f"<{len(languages)}H", total.to_bytes(2 * len(languages), "little"))
+    *_, second, count = sorted(counts)
+    best = languages[counts.index(count)]
     if best == usual:
         enough = max(0.4 * sqrt(len(words)), 1.5 * second)
     else:
         enough = max(4 if best in expected else 6, 0.7 * sqrt(len(words)), 1.7 * second)
-    return best if count >= enough else None
+    return best if count and count >= enough else None
 
 
 def _by_ngrams(words: Sequence[str], expected: Collection[str], usual: str | None) -> str | None:
@@ -137,13 +140,13 @@ def _is_lower_case(words: Sequence[str]) -> bool:
 
 
 @cache
-def _languages_by_stop_word() -> dict[str, list[str]]:
-    languages: dict[str, list[str]] = {}
-    for language in listed_languages():
-        for word in general_stop_words(language):
-            if len(word) > 1:
-                languages.setdefault(word, []).append(language)
-    return languages
+def _votes() -> dict[str, int]:
+    """For each stop word a 16-bit counter a language, so that one sum counts for them all."""
+    votes: Counter[str] = Counter()
+    for number, language in enumerate(listed_languages()):
+        words = (word for word in general_stop_words(language) if len(word) > 1)
+        votes.update(dict.fromkeys(words, 1 << 16 * number))
+    return votes
 
 
 @cache

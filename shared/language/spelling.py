@@ -1,19 +1,21 @@
 """One spelling for all the ways in which a word can be typed."""
 
+import re
 import unicodedata
 
-# Invisible characters go; Romanian is typed with cedillas as often as with commas.
-_VARIANTS = str.maketrans("şţ", "șț", "\u00ad\u200c\u200d\u2060\ufeff")
+_INVISIBLE = re.compile("[\u00ad\u200c\u200d\u2060\ufeff]")
 _STROKED = str.maketrans("łđħøıς", "ldhoiσ")
 
 
 def normalize(word: str) -> str:
-    """Lower case, with accents composed and ligatures spelt out."""
+    """Lower case, with accents composed and ligatures spelt out. Many words may come as lines."""
     if word.isascii():
         return word.lower()
-    folded = unicodedata.normalize("NFKD", word.translate(_VARIANTS)).casefold()
-    word = unicodedata.normalize("NFC", folded.replace("i\u0307", "i")).translate(_VARIANTS)
-    return word[:-1] + "ς" if word.endswith("σ") else word
+    folded = unicodedata.normalize("NFKD", _INVISIBLE.sub("", word)).casefold()
+    word = unicodedata.normalize("NFC", folded.replace("i\u0307", "i"))
+    # Romanian is typed with cedillas as often as with commas.
+    word = word.replace("ş", "ș").replace("ţ", "ț")
+    return f"{word}\n".replace("σ\n", "ς\n")[:-1]
 
 
 def without_accents(word: str) -> str:

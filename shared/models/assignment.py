@@ -16,10 +16,10 @@ def assigned(scores: Floats, precision: float | None = None) -> NDArray[np.bool_
     """
     if not scores.size:
         return np.zeros(scores.shape, np.bool_)
-    right = np.cumsum(scores, axis=1, dtype=np.float64)
+    right = scores.cumsum(axis=1, dtype=np.float64)
     sizes = np.arange(1, scores.shape[1] + 1)
     if precision is None:
-        wanted = sizes <= 1 + np.argmax(right / (sizes + right[:, -1:]), axis=1, keepdims=True)
+        wanted = sizes <= 1 + (right / (sizes + right[:, -1:])).argmax(axis=1, keepdims=True)
     else:
         wanted = right / sizes >= precision
     marked: NDArray[np.bool_] = wanted & (scores >= LEAST_SCORE)

@@ -1,7 +1,7 @@
 """Documents of one language as every method sees them: tokens, with a title and weights."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -81,17 +81,15 @@ class Reader:
         weights = np.ones(len(tokens), np.float32)
         for number, (first, last) in enumerate(pairwise(tokens.bounds.tolist())):
             shift = len(parts[number][0]) + 1
-            spans = [(0, shift, by_kind.get(SectionKind.TITLE, 1.0))]
-            spans += [
-                (start + shift, end + shift, by_kind[kind])
-                for kind, start, end in outlines[number]
-                if kind in by_kind
-            ]
-            offsets = np.array([span[:2] for span in spans], np.int32)
-            places = (first + tokens.starts[first:last].searchsorted(offsets)).tolist()
-            title_ends[number] = places[0][1]
-            for (start, end), (_, _, weight) in zip(places, spans, strict=True):
-                weights[start:end] = weight
+            starts = tokens.starts[first:last]
+            title_ends[number] = first + starts.searchsorted(np.int32(shift))
+            if by_kind:
+                spans = [(SectionKind.TITLE, -shift, 0), *outlines[number]]
+                for kind, start, end in (span for span in spans if span[0] in by_kind):
+                    low, high = first + starts.searchsorted(
+                        np.array([start, end], np.int32) + shift
+                    )
+                    weights[low:high] = by_kind[kind]
         if self.reading.topic_weights:
             from shared.segmentation.reweighting import topic_weights
 
@@ -103,7 +101,7 @@ class Reader:
         if not weighted:
             if document.title.strip():
                 return ()
-            document = replace(document, text=document.text[:TITLE_WITHIN])
+            document = Document("", document.text[:TITLE_WITHIN], sections=document.sections)
         return segment(document, self.language, self.reading.phrases)
 
 

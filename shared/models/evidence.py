@@ -1,6 +1,7 @@
 """Everything that speaks for or against a descriptor, gathered for each document's candidates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +20,9 @@ FULL_SAY = 100
 """With fewer documents, the labels have most say in which candidates come first."""
 LEADERS = 10
 """The likeliest candidates, whose relatives gain by them."""
+
+_BY_RANK = (0.5 / np.arange(3, 103) ** 1.3).astype(np.float32)
+"""About how often the labels' choice at each rank is right."""
 
 Features = dict[str, Array]
 """Each is documents x candidates, or can be broadcast to that."""
@@ -87,7 +91,7 @@ class Evidence:
         learned = sigmoid(3 * margins + 0.4 * np.log(votes + 0.01) + 0.5)
         say = min(1.0, len(self.shortlister.truth) / FULL_SAY)
         rough = np.where(pool < 0, -1, say * learned + self._by_rank(named, pool))
-        order = np.argsort(-rough, kind="stable")
+        order = (-rough).argsort(kind="stable")
         best = np.arange(len(pool))[:, None], order[:, : breadth.candidates]
         descriptors = pool[best]
 
@@ -110,9 +114,7 @@ class Evidence:
         return Candidates(descriptors, prior, _stacked(features, label_features), near.scores[:, 0])
 
     def _by_rank(self, named: Ints, pool: Ints) -> Floats:
-        """About how often the label's choice at each rank is right."""
-        chances = (0.5 / np.arange(3, 3 + named.shape[1]) ** 1.3).astype(np.float32)
-        ranking = Ranking(named, np.broadcast_to(chances, named.shape))
+        ranking = Ranking(named, _BY_RANK[None, : named.shape[1]].repeat(len(named), 0))
         return ranking.rows(self.shortlister.truth.width).at(pool)
 
     def _either(self, learned: Floats, label_logits: Floats, descriptors: Ints) -> Floats:
@@ -142,19 +144,21 @@ class Evidence:
         }
 
     def _of_usage(self, years: Ints, descriptors: Ints) -> Features:
-        usage = self.usage
-        uses = usage.counts[descriptors]
-        features = {
+        uses, habits = self.usage.counts[descriptors], self._habits[:, descriptors]
+        return {
             "uses": np.log1p(uses),
             "unused": uses == 0,
-            "share then": np.log(usage.share_at(years, descriptors) + 1e-5),
+            "share then": np.log(self.usage.share_at(years, descriptors) + 1e-5),
+            **{f"earned {kind}": habits[kind] for kind in MENTIONS},
+            "named when used": habits[-1],
         }
-        named = np.ones_like(uses)
-        for kind in MENTIONS:
-            mentioned, earned = usage.mentioned[kind][descriptors], usage.earned[kind][descriptors]
-            features[f"earned {kind}"] = np.log((earned + 0.3) / (mentioned - earned + 1))
-            named += earned
-        return features | {"named when used": named / (uses + 2)}
+
+    @cached_property
+    def _habits(self) -> Floats:
+        """The log-odds that each kind of mention earns a descriptor; then how often it is named."""
+        usage = self.usage
+        odds = (usage.earned + 0.3) / (usage.mentioned - usage.earned + 1)
+        return np.vstack([np.log(odds), (1 + usage.earned.sum(axis=0)) / (usage.counts + 2)])
 
     def _of_links(self, descriptors: Ints, chances: Floats) -> Features:
         leaders = Ranking(descriptors[:, :LEADERS], chances[:, :LEADERS])
@@ -168,7 +172,8 @@ def _with_best(name: str, values: Floats) -> Features:
 
 
 def _stacked(features: Features, more: Floats) -> Floats:
-    own = np.empty((len(features), *more.shape[:2]), np.float32)
+    stacked = np.empty((*more.shape[:2], len(features) + more.shape[2]), np.float32)
     for number, values in enumerate(features.values()):
-        own[number] = values
-    return np.concatenate([own.transpose(1, 2, 0), more], axis=-1)
+        stacked[..., number] = values
+    stacked[..., len(features) :] = more
+    return stacked

@@ -9,12 +9,11 @@ from shared.jrc.fitting import CHOICES, START, Choices, Trainer, fit, weighted
 from shared.jrc.frequencies import Frequencies
 from shared.jrc.parameters import Formula, Parameters
 from shared.jrc.scoring import Comparer
-from shared.labels.profiles import numbers_of
 from shared.models.batch import Batch, Reader
 from shared.models.calibration import Calibration
 from shared.models.folder import pack_json, unpack_json
 from shared.models.method import Corpus, Trained
-from shared.models.sparse import Arrays, Floats, Ints, Ranking, Rows
+from shared.models.sparse import Arrays, Floats, Ints, Ranking, Rows, numbers_of
 from shared.thesaurus import Thesaurus
 
 TUNED_ON = 1200

@@ -115,7 +115,8 @@ class Learner:
             centroids = centroids_of(
                 self._queries, material.truth.only(used), breadth.centroid_terms
             )
-            shortlister = Shortlister(shortlister.index.without(without), truth, centroids, breadth)
+            index = shortlister.index.only(np.flatnonzero(used[: len(truth)]))
+            shortlister = Shortlister(index, truth, centroids, breadth)
         costs = used * np.float32(breadth.cost)
         classifiers = self._solver.fit(costs, self._passes, corpus.pool)
         self._passes = LATER_PASSES

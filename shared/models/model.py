@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -47,6 +47,7 @@ class Model:
             name: load_part(folder, name)
             for name in {path.name.partition(".")[0] for path in folder.glob("*.npy")}
         }
+        self._readers: dict[str, Reader] = {}
         self._routes: dict[str, Route] = {}
         self._lock = threading.Lock()
 
@@ -64,7 +65,9 @@ class Model:
         return self._parts.get(name, {})
 
     def reader(self, language: str) -> Reader:
-        return Reader(language, Reading(**self._readings.get(language, {})))
+        if language not in self._readers:
+            self._readers[language] = Reader(language, Reading(**self._readings.get(language, {})))
+        return self._readers[language]
 
     def scorer(self, language: str) -> Scorer:
         """The method as it was trained on that language's documents."""
@@ -137,7 +140,9 @@ class Model:
         columns = ranking.columns[:, :limit]
         made = columns >= 0
         uris = map(self.thesaurus.uris.__getitem__, columns[made].tolist())
-        found = map(Suggestion, uris, rounded[made].tolist(), marks[:, :limit][made].tolist())
+        fields = zip(uris, rounded[made].tolist(), marks[:, :limit][made].tolist(), strict=True)
+        # Twice as fast as a named tuple's own constructor.
+        found = map(tuple.__new__, repeat(Suggestion), fields)
         return [list(islice(found, count)) for count in made.sum(axis=1).tolist()]
 
     def explain(self, document: Document, uris: Sequence[str]) -> list["Explanation"]:

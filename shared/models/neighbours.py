@@ -34,9 +34,9 @@ class NeighbourIndex:
     def arrays(self) -> dict[str, Array]:
         return self.postings.arrays("postings") | {"years": self.years}
 
-    def without(self, documents: Bounds) -> "NeighbourIndex":
-        kept = np.ones(self.postings.width, np.bool_)
-        kept[documents] = False
+    def only(self, documents: Array) -> "NeighbourIndex":
+        kept = np.zeros(self.postings.width, np.bool_)
+        kept[documents] = True
         return NeighbourIndex(self.postings.where(kept[self.postings.columns]), self.years)
 
     def nearest(self, queries: Rows, years: Ints, limit: int) -> Ranking:

@@ -38,9 +38,10 @@ class Reranker:
     def rank(self, candidates: Candidates, years: Ints) -> Ranking:
         logits, is_past = candidates.prior.copy(), (years > 0) & (years < self.present)
         for network, rows in ((self.past, is_past), (self.future, ~is_past)):
-            logits[rows] += network.corrections(candidates.features[rows])
+            if rows.any():
+                logits[rows] += network.corrections(candidates.features[rows])
         scores = np.where(candidates.descriptors < 0, -1, sigmoid(logits))
-        order = np.arange(len(scores))[:, None], np.argsort(-scores, kind="stable")
+        order = np.arange(len(scores))[:, None], (-scores).argsort(kind="stable")
         return Ranking(candidates.descriptors[order], np.maximum(scores[order], 0))
 
 

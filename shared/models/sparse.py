@@ -5,6 +5,7 @@ SciPy has no product that keeps only each row's best columns, and takes long to 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ Arrays = Mapping[str, Array]
 Bounds = NDArray[np.int64]
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
+Keys = NDArray[np.uint64]
 Whole = int | np.integer[Any]
 
 
@@ -27,17 +29,23 @@ class Ranking(NamedTuple):
     scores: Floats
 
     def rows(self, width: int) -> "Rows":
-        present = self.columns >= 0
-        return Rows(
-            bounds_of(present.sum(axis=1)), self.columns[present], self.scores[present], width
-        )
+        bounds = np.zeros(len(self.columns) + 1, np.int64)
+        columns, scores = self.columns.flatten(), self.scores.astype(np.float32, "C").ravel()
+        size = _close_gaps(bounds, columns, scores)
+        return Rows(bounds, columns[:size], scores[:size], width)
 
 
 def bounds_of(lengths: Array | Sequence[int]) -> Bounds:
     """Where consecutive runs of those lengths start, and where the last one ends."""
     bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
+    bounds[1:] = lengths
+    np.add.accumulate(bounds, out=bounds)
     return bounds
+
+
+def lengths_of(bounds: Bounds) -> Bounds:
+    """As `np.diff`, in a fifth of its time for the short arrays of a single document."""
+    return bounds[1:] - bounds[:-1]
 
 
 def spans(starts: Array, lengths: Array) -> Bounds:
@@ -45,6 +53,15 @@ def spans(starts: Array, lengths: Array) -> Bounds:
     bounds = bounds_of(lengths)
     positions: Bounds = np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
     return positions
+
+
+def numbers_of(words: Keys, hashes: Keys) -> Ints:
+    """The place of each hash among the sorted words, or -1."""
+    if not len(words):
+        return np.full(len(hashes), -1, np.int32)
+    places = words.searchsorted(hashes).astype(np.int32)
+    places[words.take(places, mode="clip") != hashes] = -1
+    return places
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +79,11 @@ class Rows:
         bounds = bounds_of([len(row) for row in sets])
         return cls(bounds, columns, np.ones(len(columns), np.float32), width)
 
-    @classmethod
-    def identity(cls, width: int) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def identity(width: int) -> "Rows":
         columns = np.arange(width, dtype=np.int32)
-        return cls(np.arange(width + 1), columns, np.ones(width, np.float32), width)
+        return Rows(np.arange(width + 1), columns, np.ones(width, np.float32), width)
 
     @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> Self:
@@ -95,12 +113,12 @@ class Rows:
 
     @property
     def lengths(self) -> Bounds:
-        return np.diff(self.bounds)
+        return lengths_of(self.bounds)
 
     @property
     def owners(self) -> Ints:
         """The row of each entry."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+        return np.arange(len(self), dtype=np.int32).repeat(self.lengths)
 
     def row(self, number: Whole) -> tuple[Array, Array]:
         start, end = self.bounds[number : number + 2]
@@ -110,8 +128,9 @@ class Rows:
         return Rows(self.bounds, self.columns, values.astype(np.float32, copy=False), self.width)
 
     def take(self, numbers: Array) -> "Rows":
-        lengths = self.lengths[numbers]
-        entries = spans(self.bounds[numbers], lengths)
+        starts, ends = self.extents(numbers)
+        lengths = ends - starts
+        entries = spans(starts, lengths)
         return Rows(bounds_of(lengths), self.columns[entries], self.values[entries], self.width)
 
     def where(self, keep: NDArray[np.bool_]) -> "Rows":
@@ -142,9 +161,10 @@ class Rows:
 
     def heaviest(self, limit: int) -> "Rows":
         """At most `limit` entries of each row."""
-        bounds = bounds_of(np.minimum(self.lengths, limit))
+        lengths = self.lengths
+        bounds = bounds_of(np.minimum(lengths, limit))
         columns, values = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.float32)
-        scratch = np.empty(self.lengths.max(initial=0), np.int64)
+        scratch = np.empty(lengths.max(initial=0), np.int64)
         _heaviest(self.bounds, self.columns, self.values, bounds, columns, values, scratch)
         return Rows(bounds, columns, values, self.width)
 
@@ -158,7 +178,7 @@ class Rows:
 
     def best_within(self, other: "Rows", starts: Bounds, ends: Bounds, limit: int) -> Ranking:
         """As `best`, but each entry meets only the given run of the entries of `other`."""
-        columns = np.full((len(self), limit), -1, np.int32)
+        columns = np.empty((len(self), limit), np.int32)
         scores = np.zeros(columns.shape, np.float32)
         sums, touched = np.zeros(other.width, np.float32), np.empty(other.width + 1, np.int32)
         scratch = np.empty(other.width + 1, np.int64)
@@ -168,9 +188,9 @@ class Rows:
 
     def product_at(self, other: "Rows", columns: Ints) -> Floats:
         """The product with `other` at each row's given columns; 0 at column -1."""
-        scores = np.zeros(columns.shape, np.float32)
+        scores = np.empty(columns.shape, np.float32)
         sums = np.zeros(other.width + 1, np.float32)
-        _product_at(*self._parts, *other._parts, np.ascontiguousarray(columns), scores, sums)
+        _product_at(*self.parts, *other.parts, np.ascontiguousarray(columns), scores, sums)
         return scores
 
     def at(self, columns: Ints) -> Floats:
@@ -178,8 +198,20 @@ class Rows:
         return self.product_at(Rows.identity(self.width), columns)
 
     @property
-    def _parts(self) -> tuple[Bounds, Array, Array]:
+    def parts(self) -> tuple[Bounds, Array, Array]:
         return self.bounds, self.columns, self.values
+
+
+@kernel
+def _close_gaps(bounds: Bounds, columns: Ints, values: Floats) -> int:
+    """Move the entries of rows of one length forward, over those of column -1."""
+    rows, size = len(bounds) - 1, 0
+    for row in range(rows):
+        for entry in range(row * len(columns) // rows, (row + 1) * len(columns) // rows):
+            columns[size], values[size] = columns[entry], values[entry]
+            size += columns[entry] >= 0
+        bounds[row + 1] = size
+    return size
 
 
 @kernel
@@ -283,6 +315,8 @@ def _best(
                 rank += keys[rival] > keys[place]
             best[row, rank] = keys[place] & 0xFFFFFFFF
             scores[row, rank] = sums[best[row, rank]]
+        for place in range(limit, best.shape[1]):
+            best[row, place] = -1
         for place in range(count):
             sums[touched[place]] = 0
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from shared.models.batch import Batch
 from shared.models.classifiers import Classifiers
-from shared.models.sparse import Bounds, Floats, Ints, Rows, spans
-from shared.models.terms import BODY, PAIR, Keys, field_keys, pair_hash, title_keys, word_terms
+from shared.models.sparse import Bounds, Floats, Ints, Keys, Rows, spans
+from shared.models.terms import BODY, PAIR, field_keys, pair_hash, title_keys, word_terms
 from shared.models.vocabulary import Vocabulary
 
 

@@ -4,15 +4,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shared.compiled import kernel
 from shared.language.analyzer import BREAK, Tokens
 from shared.language.ngrams import character_ngrams
 from shared.models.batch import Batch, WordTerms
-from shared.models.sparse import Array, Bounds, Floats, Ints, bounds_of
-
-Keys = NDArray[np.uint64]
+from shared.models.sparse import Array, Bounds, Floats, Ints, Keys, bounds_of, lengths_of
 
 # A term's key is its hash, with its kind in the lowest bits: a field, and whether it is a pair.
 BODY, TITLE, GRAM, PAIR = np.array([0, 1, 2, 4], np.uint64)
@@ -50,14 +47,14 @@ def word_terms(batch: Batch) -> WordTerms:
     """What each word of the batch stands for: its translations, or else its own term."""
     if batch.translations is not None:
         return batch.translations
-    hashes = batch.tokens.hashes[batch.tokens.first_tokens]
+    hashes = batch.tokens.word_hashes
     return WordTerms(np.arange(len(hashes) + 1), hashes, np.ones(len(hashes), np.float32))
 
 
 def faded(batch: Batch) -> Batch:
     """A document says first what it is about, so each token counts less than the one before."""
     bounds = batch.tokens.bounds
-    places = np.arange(bounds[-1]) - np.repeat(bounds[:-1], np.diff(bounds))
+    places = np.arange(bounds[-1]) - bounds[:-1].repeat(lengths_of(bounds))
     return replace(batch, weights=batch.weights * _FADING.take(places, mode="clip"))
 
 
@@ -65,15 +62,16 @@ def count_terms(batch: Batch, grams: bool) -> Counts:
     """With `grams`, also pieces of words, which short texts need to find anything in common."""
     tokens, terms = batch.tokens, word_terms(batch)
     pieces = _grams(tokens, grams)
-    widths = np.diff(terms.bounds)
-    most = 2 * widths * (1 + widths.max(initial=0)) + np.diff(pieces[0])
-    counted = np.flatnonzero(tokens.content & (batch.weights > 0))
+    widths = lengths_of(terms.bounds)
+    most = 2 * widths * (1 + widths.max(initial=0)) + lengths_of(pieces[0])
+    counted = (tokens.content & (batch.weights > 0)).nonzero()[0]
     words = tokens.word_ids[counted]
-    bounds = np.searchsorted(counted, tokens.bounds)
-    rooms = np.diff(bounds_of(most[words])[bounds])
-    keys, counts = np.empty(rooms.sum(), np.uint64), np.empty(rooms.sum(), np.float32)
+    bounds = counted.searchsorted(tokens.bounds)
+    rooms = lengths_of(bounds_of(most[words])[bounds])
+    room = rooms.sum()
+    keys, counts = np.empty(room, np.uint64), np.empty(room, np.float32)
     slots = np.zeros(4 << int(rooms.max(initial=0)).bit_length(), np.int64)
-    ends = np.zeros_like(bounds)
+    ends = np.zeros(len(bounds), np.int64)
     flags = tokens.flags if batch.word_pairs else tokens.flags | BREAK
     _count(
         (bounds, counted, words, flags, batch.weights, batch.title_ends),

@@ -18,7 +18,7 @@ OPENING = 150
 MEMORY = 2.5
 """In years: how fast a habit fades."""
 IN_PASSING, REPEATED, IN_THE_TITLE = MENTIONS = range(3)
-_YEAR = re.compile(r"(?<![\d/])(?:19|20)\d\d(?![\d/])")
+_YEAR = re.compile(r"(?:19|20)(?<![\d/]..)\d\d(?![\d/])")
 
 
 def years_of(documents: Sequence[Document]) -> Ints:
@@ -82,7 +82,8 @@ class Usage:
         return np.where(years > 0, np.minimum(years, self.latest), self.latest)
 
     def share_at(self, years: Ints, descriptors: Ints) -> Floats:
-        ages = np.clip(self.latest - years, 0, len(self.by_age) - 1)
+        """The years are as `dated` gives them."""
+        ages = np.minimum(self.latest - years, len(self.by_age) - 1)
         shares: Floats = self.by_age[ages[:, None], descriptors]
         return shares
 

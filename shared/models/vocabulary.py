@@ -8,8 +8,8 @@ import numpy as np
 
 from shared.compiled import kernel
 from shared.models.batch import Batch
-from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Rows
-from shared.models.terms import FIELD_MASK, PAIR, Counts, Keys, count_terms, faded
+from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Keys, Rows
+from shared.models.terms import FIELD_MASK, PAIR, Counts, count_terms, faded
 
 FIELD_LENGTHS = np.array([1.0, 0.7, 1.0], np.float32)
 """The length of each field's part of a vector: body, title, character n-grams."""
@@ -70,10 +70,9 @@ class Vocabulary:
     def weigh(self, counts: Counts) -> Rows:
         """Sublinear tf x idf, with each field scaled to its length."""
         terms, weights = self.find(counts.keys), np.empty(len(counts.keys), np.float32)
-        bounds = np.zeros_like(counts.bounds)
+        bounds = np.zeros(len(counts.bounds), np.int64)
         damped = np.minimum(counts.counts, counts.counts ** np.float32(DAMPING))
-        lengths = FIELD_LENGTHS.copy()
-        _weigh(counts.bounds, counts.keys, damped, self.weights, lengths, bounds, terms, weights)
+        _weigh(counts.bounds, counts.keys, damped, self.weights, bounds, terms, weights)
         return Rows(bounds, terms, weights, len(self)).heaviest(KEPT_TERMS)
 
 
@@ -103,13 +102,12 @@ def _weigh(
     keys: Keys,
     damped: Floats,
     term_weights: Floats,
-    field_lengths: Floats,
     known_bounds: Bounds,
     terms: Ints,
     weights: Floats,
 ) -> None:
     """Moves the known terms to the front of `terms`."""
-    scales = np.empty(len(field_lengths), np.float32)
+    scales = np.empty(len(FIELD_LENGTHS), np.float32)
     known = 0
     for row in range(len(bounds) - 1):
         for field in range(len(scales)):
@@ -119,7 +117,7 @@ def _weigh(
                 weights[entry] = damped[entry] * term_weights[terms[entry]]
                 scales[keys[entry] & FIELD_MASK] += weights[entry] * weights[entry]
         for field in range(len(scales)):
-            scales[field] = field_lengths[field] / np.sqrt(scales[field])
+            scales[field] = FIELD_LENGTHS[field] / np.sqrt(scales[field])
         for entry in range(bounds[row], bounds[row + 1]):
             if terms[entry] >= 0:
                 weights[known] = weights[entry] * scales[keys[entry] & FIELD_MASK]

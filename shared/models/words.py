@@ -10,8 +10,8 @@ from shared.language.analyzer import Analyzer
 from shared.language.spelling import normalize
 from shared.models.batch import Batch
 from shared.models.folder import pack_json, unpack_json
-from shared.models.sparse import Array, Arrays, Ints
-from shared.models.terms import BODY, Keys, field_keys
+from shared.models.sparse import Array, Arrays, Ints, Keys
+from shared.models.terms import BODY, field_keys
 from shared.models.vocabulary import Vocabulary
 
 

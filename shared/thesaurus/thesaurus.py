@@ -113,18 +113,23 @@ class Thesaurus:
         return self._terms("hidden", uri, language)
 
     def _terms(self, part: str, uri: str, language: str) -> list[str]:
-        codes = dict.fromkeys([language, UNTAGGED])
-        return [term for code in codes for term in self._linked(f"{part}/{code}", uri)]
+        return [term for terms in self._term_lists(part, language) for term in terms.get(uri, ())]
 
-    def terms(self, language: str) -> Iterator[tuple[int, str, bool]]:
+    def _term_lists(self, part: str, language: str) -> list[dict[str, list[str]]]:
+        return [self._parts.get(f"{part}/{code}") for code in dict.fromkeys([language, UNTAGGED])]
+
+    def terms(self, language: str, *, hidden: bool = False) -> Iterator[tuple[int, str, bool]]:
         """Each term of each descriptor: its position, the term, and whether it is preferred."""
-        labels = self.labels(language)
+        labels, positions = self.labels(language), self.positions
+        parts = ["alt", "hidden"] if hidden else ["alt"]
+        others = [terms for part in parts for terms in self._term_lists(part, language) if terms]
         for uri in self.descriptors:
-            position = self.positions[uri]
+            position = positions[uri]
             if labels[position]:
                 yield position, labels[position], True
-            for term in self.alt_labels(uri, language):
-                yield position, term, False
+            for terms in others:
+                for term in terms.get(uri, ()):
+                    yield position, term, False
 
     def terms_of(self, uri: str) -> list[tuple[str, str, list[str]]]:
         """Each language that names a concept, with its preferred and non-preferred terms."""
