@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+import psutil
 
 from benchmarks import typesetting
 from benchmarks.data import DATA, DEV
@@ -74,7 +75,8 @@ def _inputs(acts: list[Document], sample: list[Document]) -> Iterator[tuple[str,
 
 def _speed(files: list[File]) -> tuple[str, str]:
     def clock() -> float:
-        return time.process_time() + os.times().children_user + os.times().children_system
+        running = sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+        return time.process_time() + sum(os.times()[2:4]) + running
 
     _read(files[:1])
     start = clock()

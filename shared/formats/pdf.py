@@ -1,10 +1,14 @@
-"""PDF: the text layer through PDFium, and scanned pages through Tesseract."""
+"""PDF: the text layer through PDFium, and scanned pages through Tesseract.
+
+PDFium sets no bound on what a small file unpacks to, and is not thread-safe, so it runs in a child
+process.
+"""
 
 import re
-import threading
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import pypdfium2
 from pypdfium2 import raw
@@ -12,12 +16,12 @@ from pypdfium2 import raw
 from shared.documents import Document
 from shared.errors import DocumentError, Reason
 from shared.formats import limits
+from shared.formats.faults import as_damage
 from shared.formats.layout import Line, Page, undo_layout
 from shared.formats.ocr import Scanner
 from shared.formats.paragraphs import compose, plain
+from shared.sandbox import confined
 
-_PDFIUM = threading.Lock()
-"""PDFium is not thread-safe, even across documents."""
 # PDFium puts U+FFFE for a hyphen that ends a line, and no line end after it.
 _LINE = re.compile(r"[^\s\ufffe](?:[^\r\n\ufffe]*[^\s\ufffe])?\ufffe?")
 _DOTS_PER_POINT = 300 / 72
@@ -25,24 +29,28 @@ _MOST_DOTS = 5_000
 _STAMP_CHARACTERS = 200
 
 
+class _Sheet(NamedTuple):
+    page: Page
+    is_scan: bool
+    declared_title: str
+
+
 def read(data: bytes) -> Document:
     # PDFium would mend a cut file and give some of its pages as if they were all.
     if b"%%EOF" not in data or b"endobj" in data[data.rfind(b"%%EOF") :]:
         raise DocumentError(Reason.DAMAGED, "truncated or damaged: the PDF has no end")
-    with _PDFIUM, closing(_open(data)) as pdf:
-        limits.check_count(len(pdf), limits.PAGES, "pages")
-        pages, scanned = _text_layer(pdf)
-        limits.check_count(len(scanned), limits.SCANNED_PAGES, "scanned pages")
-        # A picture among pages of text is no reason to fail where Tesseract is missing.
-        if scanned and (2 * len(scanned) >= len(pages) or Scanner.is_installed()):
-            scanner = Scanner()
-            for number in scanned:
-                pages[number] = _scan(pdf, number, scanner) or pages[number]
-        try:
-            declared_title = pdf.get_metadata_value("Title")
-        except UnicodeDecodeError:
-            declared_title = ""
-    return compose(undo_layout(pages), declared_title)
+    sheets = list(confined(partial(_sheets, data), limits.PAGE_SECONDS))
+    pages = [sheet.page for sheet in sheets]
+    scanned = [number for number, sheet in enumerate(sheets) if sheet.is_scan]
+    limits.check_count(len(scanned), limits.SCANNED_PAGES, "scanned pages")
+    # A picture among pages of text is no reason to fail where Tesseract is missing.
+    if scanned and (2 * len(scanned) >= len(pages) or Scanner.is_installed()):
+        scanner = Scanner()
+        pictures = confined(partial(_pictures, data, scanned), limits.PAGE_SECONDS)
+        for number, (image, scale, height) in zip(scanned, pictures, strict=True):
+            if lines := scanner.read(image, scale):
+                pages[number] = Page(lines, height)
+    return compose(undo_layout(pages), sheets[0].declared_title if sheets else "")
 
 
 def _open(data: bytes) -> Any:
@@ -54,19 +62,25 @@ def _open(data: bytes) -> Any:
         raise DocumentError(Reason.DAMAGED, "damaged or truncated: not a valid PDF") from error
 
 
-def _text_layer(pdf: Any) -> tuple[list[Page], list[int]]:
-    """Every page's lines, and the numbers of the pages that are pictures of text."""
-    pages, scanned, characters = [], [], 0
-    for number in range(len(pdf)):
-        with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
-            characters += layer.count_chars()
-            limits.check_count(characters, limits.CHARACTERS, "characters")
-            _, bottom, _, top = page.get_bbox()
-            lines = list(_lines(layer, top))
-            pages.append(Page(lines, top - bottom))
-            if _is_scan(page, sum(len(line.text) for line in lines)):
-                scanned.append(number)
-    return pages, scanned
+def _sheets(data: bytes) -> Iterator[_Sheet]:
+    with as_damage(), closing(_open(data)) as pdf:
+        limits.check_count(len(pdf), limits.PAGES, "pages")
+        title, characters = _declared_title(pdf), 0
+        for number in range(len(pdf)):
+            with closing(pdf[number]) as page, closing(page.get_textpage()) as layer:
+                characters += layer.count_chars()
+                limits.check_count(characters, limits.CHARACTERS, "characters")
+                _, bottom, _, top = page.get_bbox()
+                lines = list(_lines(layer, top))
+                is_scan = _is_scan(page, sum(len(line.text) for line in lines))
+            yield _Sheet(Page(lines, top - bottom), is_scan, "" if number else title)
+
+
+def _declared_title(pdf: Any) -> str:
+    try:
+        return str(pdf.get_metadata_value("Title"))
+    except UnicodeDecodeError:
+        return ""
 
 
 def _lines(layer: Any, page_top: float) -> Iterator[Line]:
@@ -98,11 +112,12 @@ def _is_scan(page: Any, characters: int) -> bool:
     return False
 
 
-def _scan(pdf: Any, number: int, scanner: Scanner) -> Page | None:
-    with closing(pdf[number]) as page:
-        scale = min(_DOTS_PER_POINT, _MOST_DOTS / max(page.get_size()))
-        with closing(page.render(scale=scale, grayscale=True)) as bitmap:
-            header = f"P5 {bitmap.stride} {bitmap.height} 255\n".encode()
-            image = header + bytes(bitmap.buffer)
-        lines = scanner.read(image, scale)
-        return Page(lines, page.get_height()) if lines else None
+def _pictures(data: bytes, numbers: list[int]) -> Iterator[tuple[bytes, float, float]]:
+    """Each of those pages as a PGM image, with its dots a point and its height in points."""
+    with as_damage(), closing(_open(data)) as pdf:
+        for number in numbers:
+            with closing(pdf[number]) as page:
+                scale = min(_DOTS_PER_POINT, _MOST_DOTS / max(page.get_size()))
+                with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+                    header = f"P5 {bitmap.stride} {bitmap.height} 255\n".encode()
+                    yield header + bytes(bitmap.buffer), scale, page.get_height()

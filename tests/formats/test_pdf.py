@@ -1,4 +1,8 @@
 import io
+import sys
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
@@ -6,9 +10,10 @@ from reportlab.pdfbase import pdfmetrics, ttfonts
 from reportlab.pdfgen.canvas import Canvas
 
 from benchmarks import typesetting
+from shared import sandbox
 from shared.errors import Reason
 from shared.formats import limits
-from tests.formats.support import document, failure
+from tests.formats.support import document, failure, read
 from tests.formats.test_documents import PARAGRAPHS, TITLE
 
 
@@ -75,6 +80,35 @@ def test_only_a_password_to_open_stops_reading():
     assert document("a.pdf", printed(["Text"], encrypt=no_printing)).text == "Text"
 
 
-def test_too_many_pages_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "PAGES", 2)
-    assert "limit of 2 pages" in failure("a.pdf", printed(["a"], ["b"], ["c"])).message
+def by_hand(content, pages=1):
+    packed = zlib.compress(content, 1)
+    return b"""%%PDF-1.4
+        1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
+        2 0 obj <</Type /Pages /Kids [%s] /Count %d>> endobj
+        3 0 obj <</Type /Page /Parent 2 0 R /Contents 4 0 R>> endobj
+        4 0 obj <</Filter /FlateDecode /Length %d>> stream\n%s\nendstream endobj
+        trailer <</Root 1 0 R>> %%%%EOF""" % (b"3 0 R " * pages, pages, len(packed), packed)
+
+
+WORD = b"BT /F 9 Tf 60 400 Td (cod) Tj ET\n"
+
+
+def test_too_many_pages_are_refused():
+    assert "limit of 10,000 pages" in failure("a.pdf", by_hand(WORD, limits.PAGES + 1)).message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
+def test_a_page_that_unpacks_to_too_much_fails_alone(monkeypatch):
+    monkeypatch.setattr(sandbox, "MEMORY_BYTES", 128 * limits.MIB)
+    # A new thread gets a new child, with that limit.
+    with ThreadPoolExecutor(1) as thread:
+        files = [by_hand(WORD), by_hand(WORD * 1_000_000), by_hand(WORD)]
+        [before], [bomb], [after] = thread.map(partial(read, "a.pdf"), files)
+    assert (before.text, bomb.reason, after.text) == ("cod", Reason.CRASHED, "cod")
+
+
+def test_a_page_that_takes_too_long_fails_alone(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "PAGE_SECONDS", 0)
+        assert failure("a.pdf", by_hand(WORD)).reason is Reason.TIMED_OUT
+    assert document("a.pdf", printed(["Next"])).text == "Next"
