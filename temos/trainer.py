@@ -1,12 +1,12 @@
 """From files to a project's trained model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from shared.documents import Document, Failure, Progress, no_progress
+from shared.documents import Progress, no_progress
 from shared.errors import InputError
 from shared.formats.fields import as_language
 from shared.jobs import corpus as corpus_job
@@ -80,7 +80,7 @@ def train(
         )
         training = replace(training, **added)
     if texts := listed(parallel):
-        added = parallel_job.add(service, stored, _parallel(texts, encoding), None, progress)
+        added = parallel_job.add(service, stored, read(*texts, encoding=encoding), None, progress)
         training.failed += added["failed"]
         training.warnings += added["warnings"]
     job = service.submit_job(stored, "train", {"activate": True} if activate else {})
@@ -88,15 +88,6 @@ def train(
     with service.database.read() as session:
         model = models.get(session, stored.id, result["model"])
     return replace(training, model=model.name, report=model.report, held_back=result["held_back"])
-
-
-def _parallel(sources: list[Source], encoding: str | None) -> Iterator[Document | Failure]:
-    for source in sources:
-        if isinstance(source, Document | Failure) or not parallel_job.is_memory(str(source)):
-            yield from read(source, encoding=encoding)
-        else:
-            with existing(source).open("rb") as stream:
-                yield from parallel_job.read_texts(str(source), stream, encoding)
 
 
 def _project(service: Service, name: str, language: str | None, method: str | None) -> Project:

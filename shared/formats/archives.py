@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, cast
 
 from shared.errors import DocumentError, Reason
+from shared.formats import limits
 from shared.formats.decoding import decode, readable_name
 from shared.formats.limits import MIB, Allowance
 
@@ -38,8 +39,15 @@ def is_litter(path: str) -> bool:
     )
 
 
+def check_depth(depth: int) -> None:
+    limits.check_count(depth, limits.NESTING, "archives within one another")
+
+
 def gunzip(stream: BinaryIO, allowance: Allowance) -> BinaryIO:
-    return io.BufferedReader(_Gunzipped(stream, allowance), MIB // 16)
+    unpacked = io.BufferedReader(_Gunzipped(stream, allowance), MIB // 16)
+    # A zip is read from its end.
+    is_zip = unpacked.peek(4).startswith(b"PK\x03\x04")
+    return io.BytesIO(limits.read_whole(unpacked, limits.FILE_BYTES)) if is_zip else unpacked
 
 
 def zip_entries(name: str, archive: zipfile.ZipFile, allowance: Allowance) -> Iterator[Entry]:

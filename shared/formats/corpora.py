@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
 from shared.documents import Document, Failure
@@ -11,12 +12,11 @@ from shared.formats.archives import Entry
 from shared.formats.decoding import decode, tidy
 from shared.formats.fields import invalid
 from shared.formats.records import Record, has_text, is_field, read_record, row_failure
-from shared.formats.tables import Row, Table, read_tables
+from shared.formats.tables import Row, Table, read_tables, unquoted
 
 _SUBJECT_SUFFIXES = (".tsv", ".key")
 _SUBJECT_FILE_BYTES = 64 * 1024
-_URIS = re.compile(r'"?<?(https?://|urn:)')
-_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+_URIS = re.compile(r'"?<?(https?://|urn:)', re.IGNORECASE)
 
 
 def read_table(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
@@ -30,11 +30,14 @@ def read_table(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Do
                 yield outcome
         elif has_text(table.header):
             found = True
-            yield from _read_rows(place, table.header, table.rows)
+            yield from _joined(_read_rows(place, table.header, table.rows))
         else:
             headings = headings or ", ".join(filter(None, table.header))[:200]
     if not found:
-        raise invalid('no column is named "text"' + (f"; found {headings}" if headings else ""))
+        hint = (
+            f"found {headings}" if headings else "with no header, a line is a text, a tab and URIs"
+        )
+        raise invalid(f'no column is named "text"; {hint}')
 
 
 def _read_rows(name: str, header: list[str], rows: Iterator[Row]) -> Iterator[Document | Failure]:
@@ -52,6 +55,38 @@ def _read_rows(name: str, header: list[str], rows: Iterator[Row]) -> Iterator[Do
             if named or cell
         }
         yield from read_record(record, name, line)
+
+
+def _joined(outcomes: Iterator[Document | Failure]) -> Iterator[Document | Failure]:
+    """A database's export repeats a document on a row for each of its descriptors."""
+    run: list[Document] = []
+    try:
+        for outcome in outcomes:
+            if run and not _repeats(outcome, run[0]):
+                yield _as_one(run)
+                run = []
+            if isinstance(outcome, Document) and outcome.descriptors:
+                run.append(replace(outcome, text="") if run else outcome)
+            else:
+                yield outcome
+    except Exception:
+        # What precedes a break in the file is kept.
+        if run:
+            yield _as_one(run)
+        raise
+    if run:
+        yield _as_one(run)
+
+
+def _repeats(outcome: Document | Failure, first: Document) -> bool:
+    if not (isinstance(outcome, Document) and outcome.descriptors):
+        return False
+    return (outcome.id, outcome.language, outcome.text) == (first.id, first.language, first.text)
+
+
+def _as_one(run: list[Document]) -> Document:
+    run[0].descriptors = tuple(dict.fromkeys(it for row in run for it in row.descriptors))
+    return run[0]
 
 
 def _distinct_keys(header: list[str]) -> list[str]:
@@ -75,15 +110,10 @@ def _read_headless(name: str, table: Table) -> Iterator[Document | Failure]:
         if len(cells) == 1:
             yield row_failure(invalid("no tab between the text and its descriptors"), name, line)
             continue
-        text, *others = map(_unquoted, cells)
+        text, *others = map(unquoted, cells)
         uris = [cell for cell in others if _URIS.match(cell)] or others[:1]
         extra = {f"column {n}": c for n, c in enumerate(others, 2) if c and c not in uris}
         yield from read_record({"text": text, "descriptors": "\t".join(uris), **extra}, name, line)
-
-
-def _unquoted(cell: str) -> str:
-    """Annif's form has no quoting, but a spreadsheet that saves it adds some."""
-    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def subject_files(entries: list[Entry]) -> dict[str, str]:

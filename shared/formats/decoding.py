@@ -3,11 +3,14 @@
 import io
 import re
 import unicodedata
+import zlib
+from contextlib import suppress
 from typing import BinaryIO, TextIO
 
 from shared.errors import DocumentError, InputError, Reason
 from shared.formats.limits import MIB
 
+_SAMPLE_BYTES = 2**16
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\\[[0-9;]*m)?")
 
@@ -27,9 +30,17 @@ def decode(data: bytes, encoding: str | None = None) -> str:
 
 def open_text(stream: BinaryIO, encoding: str | None = None) -> TextIO:
     """A table's text as a stream, with line ends made uniform. Closing it leaves `stream` open."""
-    encoding = encoding or _detect(_telling_part(stream))
     stream.seek(0)
-    return _Borrowed(stream, encoding, "replace")
+    return _Borrowed(stream, encoding or encoding_of(stream), "replace")
+
+
+def encoding_of(stream: BinaryIO) -> str:
+    """The encoding of a file that may be too large to hold. The stream stays where it was."""
+    position = stream.tell()
+    stream.seek(0)
+    sample = _telling_part(stream)
+    stream.seek(position)
+    return _detect(sample)
 
 
 def tidy(text: str) -> str:
@@ -69,10 +80,12 @@ def _detect(data: bytes) -> str:
 
 def _telling_part(stream: BinaryIO) -> bytes:
     """The first lines that are not all ASCII, since the others fit any encoding."""
-    stream.seek(0)
-    while part := stream.read(MIB) + stream.readline(MIB):
-        if b"\0" in part:
-            return part
-        if not part.isascii():
-            return b"".join(line for line in part.splitlines(keepends=True) if not line.isascii())
-    return b""
+    sample = b""
+    # A break in a gzip file is reported when the reader comes to it, after the rows before it.
+    with suppress(EOFError, OSError, zlib.error):
+        while len(sample) < _SAMPLE_BYTES and (part := stream.read(2**14) + stream.readline(MIB)):
+            if b"\0" in part and not sample:
+                return part
+            if not part.isascii():
+                sample += b"".join(line for line in part.splitlines(True) if not line.isascii())
+    return sample

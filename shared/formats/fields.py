@@ -116,6 +116,14 @@ def as_language(written: str) -> str | None:
     raise invalid(f'"{written[:40]}" is not a language; write a code such as en or lt')
 
 
+def known_language(written: str | None) -> str | None:
+    """As `as_language`, for markup, where a strange code is no reason to refuse the text."""
+    try:
+        return as_language(written or "")
+    except DocumentError:
+        return None
+
+
 @cache
 def _language_names() -> dict[str, str]:
     from babel import Locale, localedata

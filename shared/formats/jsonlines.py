@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any, BinaryIO
 
 import orjson
@@ -11,7 +11,7 @@ import orjson
 from shared.documents import Document, Failure
 from shared.errors import DocumentError, Reason
 from shared.formats import limits
-from shared.formats.decoding import decode, open_text, storable
+from shared.formats.decoding import decode, encoding_of, open_text, storable
 from shared.formats.kinds import HEAD_BYTES, ascii_start, suffix
 from shared.formats.records import has_text, read_record, row_failure
 
@@ -29,7 +29,9 @@ def read_json(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Doc
         stream.seek(0)
         if not _WHOLE_LINE.match(start):
             return _read_whole(name, stream, encoding)
-    return _read_lines(name, _lines(stream, json.detect_encoding(head)), encoding)
+    # One line is too short to tell its code page by.
+    code_page = cache(lambda: encoding or encoding_of(stream))
+    return _read_lines(name, _lines(stream, json.detect_encoding(head)), code_page)
 
 
 def _lines(stream: BinaryIO, unicode_form: str) -> Iterator[bytes]:
@@ -40,7 +42,7 @@ def _lines(stream: BinaryIO, unicode_form: str) -> Iterator[bytes]:
 
 
 def _read_lines(
-    name: str, lines: Iterator[bytes], encoding: str | None
+    name: str, lines: Iterator[bytes], code_page: Callable[[], str]
 ) -> Iterator[Document | Failure]:
     for number, line in enumerate(lines, 1):
         if number > limits.ROWS or len(line) > limits.TEXT_BYTES:
@@ -52,7 +54,7 @@ def _read_lines(
         for part in line.split(b"\r") if not line.endswith(b"\n") else (line,):
             if part.strip(b"\xef\xbb\xbf\x1a \t\r\n"):
                 try:
-                    record = _parse(part, encoding)
+                    record = _parse(part, code_page)
                 except (ValueError, DocumentError) as error:
                     yield row_failure(_not_json(error, Reason.INVALID_ROW), name, number)
                 else:
@@ -61,7 +63,7 @@ def _read_lines(
 
 def _read_whole(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
     try:
-        content = _parse(limits.read_whole(stream, limits.FILE_BYTES), encoding)
+        content = _parse(limits.read_whole(stream, limits.FILE_BYTES), lambda: encoding)
     except ValueError as error:
         yield row_failure(_not_json(error, Reason.DAMAGED), name, getattr(error, "lineno", 1), name)
         return
@@ -93,7 +95,7 @@ def _records_within(content: Any) -> list[Any] | None:
     return None
 
 
-def _parse(data: bytes, encoding: str | None) -> Any:
+def _parse(data: bytes, code_page: Callable[[], str | None]) -> Any:
     if len(data) > limits.JSON_VALUES:
         limits.check_count(data.count(b",") + data.count(b"{"), limits.JSON_VALUES, "values")
     try:
@@ -101,9 +103,11 @@ def _parse(data: bytes, encoding: str | None) -> Any:
     except orjson.JSONDecodeError:
         # Python's own writer emits what strict JSON forbids: NaN, half surrogates, code pages.
         try:
-            content = json.loads(
-                decode(data, encoding), strict=False, parse_constant=lambda _: None
-            )
+            text = data.decode(json.detect_encoding(data))
+        except UnicodeDecodeError:
+            text = decode(data, code_page())
+        try:
+            content = json.loads(text, strict=False, parse_constant=lambda _: None)
             return orjson.loads(storable(json.dumps(content, ensure_ascii=False)))
         except RecursionError as error:
             raise ValueError("nested too deeply") from error

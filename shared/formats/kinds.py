@@ -21,6 +21,7 @@ class Kind(Enum):
     RTF = auto()
     MARKUP = auto()
     MAIL = auto()
+    TMX = auto()
 
 
 _SIGNATURES = {
@@ -42,6 +43,7 @@ _FOREIGN_SIGNATURES = {
     b"7z\xbc\xaf": "a 7z archive",
     b"\xfd7zXZ": "an xz archive",
     b"BZh91AY": "a bzip2 archive",
+    b"(\xb5/\xfd": "a Zstandard archive",
     b"%!PS": "PostScript",
 }
 _TEXT_SUFFIXES = {
@@ -49,6 +51,7 @@ _TEXT_SUFFIXES = {
     **dict.fromkeys(["csv", "tsv", "tab"], Kind.TABLE),
     **dict.fromkeys(["html", "htm", "xhtml", "xml", "fmx", "akn", "tei"], Kind.MARKUP),
     **dict.fromkeys(["eml", "mht", "mhtml"], Kind.MAIL),
+    "tmx": Kind.TMX,
 }
 PACKAGE_SUFFIXES = frozenset({"docx", "docm", "pptx", "xlsx", "xlsm", "odt", "epub"})
 _BINARY_SUFFIXES = PACKAGE_SUFFIXES | {"pdf", "doc", "rtf", "zip", "tar", "tgz"}
@@ -56,9 +59,12 @@ _BINARY_SUFFIXES = PACKAGE_SUFFIXES | {"pdf", "doc", "rtf", "zip", "tar", "tgz"}
 _MARKUP = re.compile(rb"<(\?xml|!doctype|html|head|body|akomantoso|tei)\b", re.IGNORECASE)
 _MAIL = re.compile(rb"(?=.*^From:)(?=.*^(MIME-Version|Message-ID):)[\w-]+:", re.I | re.M | re.S)
 _JSON = re.compile(rb'(\[\s*)?\{\s*"[^"\n]+"\s*:')
-# Spreadsheets and Annif both keep tab-separated tables in .txt files.
-_TABBED = re.compile(
-    rb"[^\t\r\n]+\t<https?://[^\s>]+>|([^\r\n]*\t)text[\t\r\n]|text\t", re.IGNORECASE
+# Spreadsheets and Annif both keep tables in .txt files.
+_TABLE = re.compile(
+    rb"""[^\t\r\n]+\t<https?://[^\s>]+>
+    | [^\r\n]*\ttext[\t\r\n] | text\t
+    | (?=[\w",;]+[\r\n]) (?:.*[,;]"?text"?[,;\r\n] | "?text"?[,;]["\w])""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -102,4 +108,4 @@ def _by_content(ending: str, start: bytes) -> Kind:
         raise DocumentError(Reason.DAMAGED, cause)
     if _JSON.match(start):
         return Kind.JSON
-    return Kind.TABLE if _TABBED.match(start) else Kind.TEXT
+    return Kind.TABLE if _TABLE.match(start) else Kind.TEXT

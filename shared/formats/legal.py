@@ -4,8 +4,7 @@ import html.entities
 import re
 
 from shared.documents import Document, SectionKind
-from shared.errors import DocumentError
-from shared.formats.fields import as_date, as_language
+from shared.formats.fields import as_date, known_language
 from shared.formats.paragraphs import Paragraph, compose, plain
 from shared.formats.trees import Element, Flow, flatten, local_name, text_of
 
@@ -67,7 +66,7 @@ def read_formex(root: Element) -> Document:
     for mark in root.iter("QUOT.START", "QUOT.END"):
         mark.tag, mark.text = "HT", "‘" if mark.tag == "QUOT.START" else "’"
     document = compose(flatten(root, _formex))
-    document.language = _language(root.findtext(".//LG.DOC"))
+    document.language = known_language(root.findtext(".//LG.DOC"))
     document.date = _date(root, ".//BIB.INSTANCE/DATE", "ISO")
     return document
 
@@ -89,7 +88,7 @@ def read_akoma_ntoso(root: Element) -> Document:
         preface.tag = "longTitle"
     document = compose(flatten(root, _akoma_ntoso))
     language = root.find(".//{*}FRBRlanguage")
-    document.language = _language(None if language is None else language.get("language"))
+    document.language = known_language(None if language is None else language.get("language"))
     document.date = _date(root, ".//{*}FRBRWork/{*}FRBRdate", "date")
     return document
 
@@ -111,7 +110,7 @@ def read_tei(root: Element) -> Document:
     paragraphs = [Paragraph(_unescaped(text), role) for text, role in flatten(root, _tei)]
     document = compose(paragraphs)
     document.title = document.title or plain(text_of(root.find(".//{*}titleStmt/{*}title")))
-    document.language = _language(root.get("lang"))
+    document.language = known_language(root.get("lang"))
     codes = root.iterfind(".//{*}classCode[@scheme='eurovoc']")
     document.descriptors = tuple(filter(None, (plain(text_of(code)) for code in codes)))
     if celex := root.get("n"):
@@ -129,13 +128,6 @@ def _tei(name: str, element: Element) -> Flow | SectionKind:
 def _unescaped(text: str) -> str:
     """JRC-Acquis has stray escapes such as `%eacute%`."""
     return _TEI_ESCAPE.sub(lambda match: html.entities.html5.get(f"{match[1]};", match[0]), text)
-
-
-def _language(written: str | None) -> str | None:
-    try:
-        return as_language(written or "")
-    except DocumentError:
-        return None
 
 
 def _date(root: Element, path: str, attribute: str) -> str | None:

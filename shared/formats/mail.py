@@ -35,11 +35,8 @@ def read_mail(name: str, data: bytes) -> tuple[Document | None, list[Entry]]:
     limits.check_count(data.lower().count(b"\ncontent-type:"), limits.PAGES, "parts in a message")
     limits.check_count(data.count(b"\n"), limits.PIECES, "lines in a message")
     message = cast(EmailMessage, email.message_from_bytes(data, policy=_ShortHeaders()))
-    body = cast(EmailMessage | None, message.get_body(("plain", "html")))
-    text = "" if body is None else _text(body)
-    if not text.strip() and (rich := message.get_body(("html",))) is not None:
-        text = _text(cast(EmailMessage, rich))
-    attachments = _attachments(name, message, body)
+    text = "\n".join(_bodies(message))
+    attachments = _attachments(name, message)
     subject = plain(str(message.get("Subject", "")))
     if not text.strip() and (attachments or not subject):
         return None, attachments
@@ -48,6 +45,21 @@ def read_mail(name: str, data: bytes) -> tuple[Document | None, list[Entry]]:
     document.sections = (Section(SectionKind.TITLE, 0, len(subject)),) if subject else ()
     document.date = as_date(str(message.get("Date", "")))
     return document, attachments
+
+
+def _bodies(part: EmailMessage) -> list[str]:
+    """Some programs split the text around attachments. Of alternatives, the plainest counts."""
+    if part.get_content_maintype() != "multipart":
+        return [text] if _is_body(part) and (text := _text(part).strip()) else []
+    texts = (_bodies(cast(EmailMessage, child)) for child in part.iter_parts())
+    if part.get_content_subtype() in ("alternative", "related"):
+        return next(filter(None, texts), [])
+    return [text for found in texts for text in found]
+
+
+def _is_body(part: EmailMessage) -> bool:
+    is_file = part.is_attachment() or part.get_filename()
+    return part.get_content_type() in ("text/plain", "text/html") and not is_file
 
 
 def _text(part: EmailMessage) -> str:
@@ -68,14 +80,16 @@ def _content(part: EmailMessage) -> bytes:
     return cast(bytes | None, part.get_payload(decode=True)) or b""
 
 
-def _attachments(name: str, message: EmailMessage, body: EmailMessage | None) -> list[Entry]:
+def _attachments(name: str, message: EmailMessage) -> list[Entry]:
     entries: dict[str, Entry] = {}
     for number, part in enumerate(_leaves(message), 1):
-        is_rendering = part.get_content_maintype() == "text" and not part.get_filename()
+        is_rendering = part.get_content_maintype() == "text" and not (
+            part.get_filename() or part.is_attachment()
+        )
         is_decoration = part.get_content_maintype() == "image" and (
             "Content-ID" in part or not part.is_attachment()
         )
-        if part is body or is_rendering or is_decoration:
+        if is_rendering or is_decoration:
             continue
         if part.get_content_subtype().endswith(_SIGNATURES):
             continue

@@ -1,5 +1,6 @@
 """Tells HTML from the XML vocabularies that hold documents, and from XML that holds none."""
 
+import html.entities
 import re
 
 from shared.documents import Document
@@ -11,9 +12,10 @@ from shared.formats.paragraphs import compose
 from shared.formats.trees import Element, Flow, flatten, local_name, parse_xml
 from shared.formats.webpages import read_html
 
-_HTML = re.compile(rb"<(!doctype\s+html|(\w+:)?html)\b", re.IGNORECASE)
+_HTML = re.compile(rb"(?:<\?.*?>\s*|<!--.*?-->\s*)*+<(!doctype\s+html|html)\b", re.I | re.S)
 _XML = re.compile(rb"<(\?xml|akomaNtoso|TEI|ACT)\b")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+_ENTITY = re.compile(r"&(\w{2,31});")
 _NOT_DOCUMENTS = {
     "NOTICE": "a Cellar notice, which describes a document but does not hold its text",
     "RDF": "RDF data, not a document; a thesaurus is loaded on the project's page",
@@ -24,11 +26,22 @@ _NOT_DOCUMENTS = {
 
 def read_markup(data: bytes, ending: str, encoding: str | None) -> Document:
     start = ascii_start(data[:HEAD_BYTES])
-    if _HTML.search(start) or not (_XML.match(start) or ending in ("xml", "fmx", "akn", "tei")):
-        return read_html(data, encoding)
-    if b"encoding" not in start.partition(b">")[0]:
-        data = _DECLARATION.sub("", decode(data, encoding)).encode()
-    return _read_xml(parse_xml(data))
+    # The detector heeds a file's own declaration, if the bytes bear it out.
+    text = decode(data, encoding)
+    if _HTML.match(start) or not (_XML.match(start) or ending in ("xml", "fmx", "akn", "tei")):
+        return read_html(text)
+    return _read_xml(parse_xml(_with_characters(_DECLARATION.sub("", text)).encode()))
+
+
+def _with_characters(xml: str) -> str:
+    """A DTD is never fetched, but its names for characters, such as `&eacute;`, are HTML's."""
+    declared = {"amp", "lt", "gt", "quot", "apos", *re.findall(r"<!ENTITY\s+(\w+)", xml)}
+
+    def replace(entity: re.Match[str]) -> str:
+        characters = "" if entity[1] in declared else html.entities.html5.get(f"{entity[1]};", "")
+        return "".join(f"&#{ord(character)};" for character in characters) or entity[0]
+
+    return _ENTITY.sub(replace, xml)
 
 
 def _read_xml(root: Element) -> Document:
@@ -49,5 +62,5 @@ def _read_xml(root: Element) -> Document:
 def _unknown_xml(name: str, element: Element) -> Flow:
     """An element is inline where it has text beside it."""
     parent = element.getparent()
-    beside = (element.tail or "") + ("" if parent is None else parent.text or "")
+    beside = (element.tail or "") + ("" if parent is None else parent.text or "")[:1000]
     return Flow.INLINE if beside.strip() else Flow.BLOCK

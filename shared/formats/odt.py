@@ -12,7 +12,7 @@ _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _MANIFEST = "META-INF/manifest.xml"
 _FLOWS = {
-    **dict.fromkeys(["s", "tab", "table-cell"], Flow.SPACED),
+    **dict.fromkeys(["s", "tab", "table-cell", "title", "desc", "number"], Flow.SPACED),
     **dict.fromkeys(["p", "line-break", "table-row"], Flow.BLOCK),
     **dict.fromkeys(
         ["tracked-changes", "annotation", "note", "table-of-content", "binary-data", "forms"],
@@ -37,7 +37,7 @@ def read_content(root: Element, declared_title: str = "") -> Document:
         for style in root.iter(f"{_STYLE}style")
         if style.get(f"{_STYLE}parent-style-name") == "Title"
     }
-    parts = [*root.iterfind("{*}body"), *root.iterfind("{*}body//{*}note-body")]
+    parts = [*root.iterfind("{*}body"), *root.iterfind("{*}body//{*}note/{*}note-body")]
     paragraphs = (p for part in parts for p in flatten(part, partial(_dialect, titles)))
     return compose(paragraphs, declared_title, heading_is_title=True)
 

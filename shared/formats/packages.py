@@ -17,6 +17,7 @@ class Package:
         self._archive = archive
         self._parts = {part.filename.lower(): part for part in archive.infolist()}
         self._size = 0
+        self._links: dict[str, Element] = {}
 
     def __contains__(self, path: str) -> bool:
         return path.lower() in self._parts
@@ -37,9 +38,11 @@ class Package:
         """The parts of one kind that an Office part refers to, by the id of the reference."""
         folder, name = posixpath.split(path)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        if listing not in self._links:
+            self._links[listing] = self.xml(listing) if listing in self else ()
         return {
             link.get("Id"): resolve(path, link.get("Target", ""))
-            for link in (self.xml(listing) if listing in self else ())
+            for link in self._links[listing]
             if link.get("Type", "").endswith(f"/{kind}")
         }
 

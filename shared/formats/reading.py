@@ -141,7 +141,7 @@ class _Reader:
             return None
 
     def _deeper(self) -> "_Reader":
-        limits.check_count(self.depth + 1, limits.NESTING, "archives within one another")
+        archives.check_depth(self.depth + 1)
         return replace(self, depth=self.depth + 1)
 
     def _open(self, name: str, stream: BinaryIO) -> tuple[Kind, BinaryIO]:
@@ -151,10 +151,7 @@ class _Reader:
         stream.seek(0)
         if kind is not Kind.GZIP:
             return kind, stream
-        kind, stream = self._deeper()._open(name, archives.gunzip(stream, self.allowance))
-        if kind is Kind.ZIP:
-            stream = io.BytesIO(limits.read_whole(stream, limits.FILE_BYTES))
-        return kind, stream
+        return self._deeper()._open(name, archives.gunzip(stream, self.allowance))
 
     def _outcomes(self, name: str, stream: BinaryIO) -> Outcomes:
         kind, stream = self._open(name, stream)
@@ -169,6 +166,10 @@ class _Reader:
                 return self._read_zip(name, stream)
             case Kind.MAIL:
                 return self._read_mail(name, stream)
+            case Kind.TMX:
+                from shared.formats.tmx import read_tmx
+
+                return read_tmx(stream)
             case _:
                 return iter([extract(name, kind, stream, self.encoding)])
 

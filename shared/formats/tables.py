@@ -13,6 +13,8 @@ from shared.formats.decoding import open_text, tidy
 
 _SEPARATORS = "\t,;|"
 _ROWS_ABOVE_HEADER = 50
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+_BESIDE_URI = re.compile(r'^"?<?(?:https?://|urn:)[^\s,;]+([,;])|([,;])"?<?https?://')
 
 csv.field_size_limit(limits.TEXT_BYTES)
 
@@ -40,7 +42,8 @@ def read_tables(
     """The table in a text file, or one for each sheet of a workbook.
 
     The header is the early row with the most cells that `is_column` knows. Text with no header is
-    split at tabs without quoting, as Annif writes it. Raises `DocumentError` for a bad file.
+    split at tabs without quoting, as Annif writes it, unless a spreadsheet has put commas or
+    semicolons beside its URIs. Raises `DocumentError` for a bad file.
     """
     is_workbook = stream.read(4) == b"PK\x03\x04"
     stream.seek(0)
@@ -56,6 +59,11 @@ def read_tables(
         yield _below(header, itertools.chain(top, rows), sheet)
 
 
+def unquoted(cell: str) -> str:
+    """Annif's TSV has no quoting, but a spreadsheet that saves it adds some."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
 def _text_table(text: TextIO, is_column: IsColumn) -> Table:
     lines = _lines(text)
     top = list(itertools.islice(lines, 4 * _ROWS_ABOVE_HEADER))
@@ -67,13 +75,22 @@ def _text_table(text: TextIO, is_column: IsColumn) -> Table:
     _, header, separator = max(candidates, key=lambda candidate: candidate[0])
     # In Annif's form a text that happens to be "Title" is no header.
     if header is None or re.search(r"\t<?https?://", starts[header.line - 1]):
-        everything = enumerate(itertools.chain(top, lines), 1)
-        rows = (Row(n, line.split("\t")) for n, line in everything if not line.isspace())
-        return Table(None, None, _filled(rows))
+        return Table(None, None, _filled(_headless_rows(top, lines)))
     if len(header.cells) == 1 and separator == "\t":
         separator = "\0"  # A lone column has no separator.
-    rest = itertools.chain(top[header.line :], lines)
-    return _below(header, _filled(_quoted_rows(rest, separator, header)), None)
+    below = _quoted_rows(itertools.chain(top[header.line - 1 :], lines), separator, header.line)
+    # Read again, since a heading may be wrapped over lines.
+    filled = _filled(below)
+    return _below(next(filled, header), filled, None)
+
+
+def _headless_rows(top: list[str], rest: Iterator[str]) -> Iterator[Row]:
+    lines = itertools.chain(top, rest)
+    if not any("\t" in line for line in top):
+        for line in top:
+            if beside := _BESIDE_URI.search(line):
+                return _quoted_rows(lines, beside[1] or beside[2], 1)
+    return (Row(n, line.split("\t")) for n, line in enumerate(lines, 1) if not line.isspace())
 
 
 def _lines(text: TextIO) -> Iterator[str]:
@@ -112,7 +129,7 @@ def _split_line(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.rstrip("\n")], delimiter=separator, skipinitialspace=True), [])
 
 
-def _quoted_rows(lines: Iterator[str], separator: str, header: Row) -> Iterator[Row]:
+def _quoted_rows(lines: Iterator[str], separator: str, number: int) -> Iterator[Row]:
     """Rows by the rules of CSV. A stray quote spoils its own row, not those that it swallows."""
     again: deque[str] = deque()
     taken: list[str] = []
@@ -122,12 +139,13 @@ def _quoted_rows(lines: Iterator[str], separator: str, header: Row) -> Iterator[
             taken.append(line)
             yield line
 
-    number = furthest = header.line + 1
+    furthest, width = number, 0
     while True:
         try:
             for cells in csv.reader(
                 feed(), delimiter=separator, skipinitialspace=True, strict=True
             ):
+                width = width or len(cells)
                 yield Row(number, cells)
                 number += len(taken)
                 taken.clear()
@@ -136,7 +154,9 @@ def _quoted_rows(lines: Iterator[str], separator: str, header: Row) -> Iterator[
             # Lines are given a second chance only once, which keeps the time linear.
             reached = number + len(taken)
             spoiled = 1 if number + 1 >= furthest else len(taken)
-            yield _misquoted(number, taken[:spoiled], separator, len(header.cells))
+            row = _misquoted(number, taken[:spoiled], separator, width)
+            width = width or len(row.cells)
+            yield row
             again.extendleft(reversed(taken[spoiled:]))
             number, furthest = number + spoiled, max(furthest, reached)
             taken.clear()
@@ -144,9 +164,9 @@ def _quoted_rows(lines: Iterator[str], separator: str, header: Row) -> Iterator[
 
 def _misquoted(number: int, lines: list[str], separator: str, width: int) -> Row:
     line = lines[0]
-    unquoted = separator in "\t\0"
-    cells = line.split(separator) if unquoted else _split_line(line, separator)
-    if len(lines) == 1 and len(cells) == width and (unquoted or line.count('"') % 2 == 0):
+    is_plain = separator in "\t\0"
+    cells = line.split(separator) if is_plain else _split_line(line, separator)
+    if len(lines) == 1 and width in (0, len(cells)) and (is_plain or line.count('"') % 2 == 0):
         return Row(number, cells)
     extent = f" (up to line {number + len(lines) - 1})" if len(lines) > 1 else ""
     return Row(number, cells, f"a quotation mark is not closed{extent}")

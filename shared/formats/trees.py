@@ -34,8 +34,10 @@ def parse_xml(data: bytes) -> Element:
     try:
         return etree.fromstring(data.lstrip(b" \t\r\n"), parser)
     except etree.XMLSyntaxError as error:
-        if "depth" in error.msg or "amplification" in error.msg:
-            raise limits.too_large("nesting in XML") from error
+        if "depth" in error.msg:
+            raise limits.too_large(f"{limits.TREE_DEPTH:,} levels of nesting in XML") from error
+        if "amplification" in error.msg:
+            raise limits.too_large("what the entities of XML may expand to") from error
         raise DocumentError(Reason.DAMAGED, f"damaged or truncated XML: {error.msg}") from error
 
 

@@ -1,5 +1,6 @@
 """HTML: the page's own text, without the site's menus, banners and footers."""
 
+import html
 import re
 from typing import Any
 
@@ -7,8 +8,6 @@ from lxml import etree
 
 from shared.documents import Document, SectionKind
 from shared.formats import limits
-from shared.formats.decoding import decode
-from shared.formats.kinds import HEAD_BYTES
 from shared.formats.paragraphs import Paragraph, Role, compose, plain
 from shared.formats.trees import Element, Flow, flatten, text_of
 
@@ -34,6 +33,9 @@ _FURNITURE_NAME = re.compile(
 )
 # Each level may measure all the text below it, so depth multiplies the time.
 _FURNITURE_DEPTH = 32
+# The parser drops what follows </html>, and old pages nest <font> without end.
+_IDLE_TAG = re.compile(r"</(?:html|body)\s*>|</?font\b[^<>]*>", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _HIDDEN = re.compile(r"display\s*:\s*none")
 _MACHINE_TITLE = re.compile(r"\d{4}[A-Z]{1,2}\d{4}|\.\w{3,5}$")
 
@@ -59,10 +61,8 @@ _CLASSES: dict[str, Flow | SectionKind] = {
 }
 
 
-def read_html(data: bytes, encoding: str | None) -> Document:
-    # The detector heeds a page's own declaration, if the bytes bear it out.
-    is_declared = b"charset" in data[:HEAD_BYTES].lower()
-    root = parse_html(decode(data, None if is_declared else encoding))
+def read_html(text: str) -> Document:
+    root = parse_html(text)
     paragraphs = page_paragraphs(root)
     names = [meta.get("content", "") for meta in root.iterfind(".//meta[@name='DC.description']")]
     page_title = plain(text_of(root.find(".//title")))
@@ -78,17 +78,19 @@ def parse_html(text: str) -> Element:
     parser: Any = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring(text.replace("\0", "").encode(), parser)
+    if text.startswith("<?xml"):
+        text = _CDATA.sub(lambda section: html.escape(section[1]), text)
+    root = etree.fromstring(_IDLE_TAG.sub("", text).replace("\0", "").encode(), parser)
     # The parser would drop the rest of the page without a word.
     if any("depth" in error.message for error in parser.error_log):
-        raise limits.too_large("nesting in HTML")
+        raise limits.too_large(f"{limits.TREE_DEPTH:,} levels of nesting in HTML")
     return etree.Element("html") if root is None else root
 
 
 def page_paragraphs(root: Element) -> list[Paragraph]:
     etree.strip_elements(root, "script", "style", "noscript", "template", with_tail=False)
     _drop_furniture(root)
-    for block in list(root.iter("pre")):
+    for block in root.xpath("//pre[not(ancestor::pre)]"):
         _keep_lines(block)
     return flatten(_main_part(root), _dialect)
 
@@ -129,10 +131,20 @@ def _is_furniture(element: Element, half: float) -> bool:
         return not in_article and has_links and _length(element) < half
     if tag not in ("div", "ul", "section", "p", "td"):
         return False
-    names = f"{element.get('id', '')} {element.get('class', '')}"
+    names = f"{'' if _is_named_by_heading(element) else element.get('id', '')} "
+    names += element.get("class", "")
     if len(names) > 1 and _FURNITURE_NAME.search(names) and _length(element) < half:
         return True
     return len(element) >= 3 and _is_links(element)
+
+
+def _is_named_by_heading(element: Element) -> bool:
+    """Whether it is prose under a heading, whose id, such as `social-security`, comes from that."""
+    heading = next(element.iterchildren(*_HEADINGS), None) if element.get("id") else None
+    if heading is None or element.find("p") is None:
+        return False
+    words = set(re.findall("[a-z]+", text_of(heading).lower()))
+    return words.issuperset(re.findall("[a-z]+", element.get("id").lower()))
 
 
 def _is_links(element: Element) -> bool:
@@ -142,7 +154,7 @@ def _is_links(element: Element) -> bool:
 
 
 def _main_part(root: Element) -> Element:
-    for path in ("//main | //*[@role='main']", "//article"):
+    for path in ("//*[self::main or @role='main']", "//article"):
         found = root.xpath(path)
         if len(found) == 1 and _length(found[0]) > _length(root) / 4:
             return found[0]
@@ -151,6 +163,7 @@ def _main_part(root: Element) -> Element:
 
 def _keep_lines(block: Element) -> None:
     lines = text_of(block).split("\n")
+    limits.check_count(len(lines), limits.PIECES, "lines")
     block.clear(keep_tail=True)
     for line in lines:
         etree.SubElement(block, "br").tail = plain(line)

@@ -35,12 +35,10 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     with as_damage():
         for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
             limits.check_count(number, limits.ROWS, "rows")
-            yield [_cell_text(value) for value in row]
+            yield ["" if value is None else _cell_text(value) for value in row]
 
 
 def _cell_text(value: object) -> str:
-    if value is None:
-        return ""
     if isinstance(value, str):
         return storable(unescape(value)) if "_x" in value else value
     if isinstance(value, datetime.datetime):

@@ -33,13 +33,21 @@ def add(
     """Store the documents that have a known descriptor, and report on all that was left out."""
     sieve = Sieve(service.thesaurus(project), project.language)
     usable = sieve.usable(read, language)
-    added = 0
+    added, seen, repeated = 0, set(), []
     while documents := list(islice(usable, _STEP)):
         settle_languages(documents, project.language)
         with service.database.write() as session:
             corpus.put(session, project.id, documents)
-        added += len(documents)
+        for document in documents:
+            if (key := (document.id, document.language)) in seen:
+                repeated.append(document.id)
+            seen.add(key)
+        added = len(seen)
         progress(f"adding documents ({added:,})", 0.0)
     if not added:
         raise InputError("; ".join(["no document could be added to the corpus", *sieve.warnings()]))
-    return {"added": added, "failed": sieve.failed, "warnings": sieve.warnings()}
+    warnings = sieve.warnings()
+    if repeated:
+        what = "documents that replaced an earlier one with their id"
+        warnings.append(f"{what}: {len(repeated):,} (such as {repeated[0]})")
+    return {"added": added, "failed": sieve.failed, "warnings": warnings}

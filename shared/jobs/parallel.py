@@ -1,14 +1,13 @@
 """Adds parallel text to a project."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import PurePosixPath
-from typing import Any, BinaryIO
+from typing import Any
 
 from shared.batching import grouped
 from shared.documents import Document, Failure, Progress, no_progress
 from shared.errors import InputError
-from shared.exports.parallel import read_tmx
 from shared.formats.reading import read_file
 from shared.jobs.running import RunningJob
 from shared.language.detection import detect_languages
@@ -22,16 +21,8 @@ _FILE_SUFFIX = re.compile(r"\.[A-Za-z]{2,5}$")
 
 def run(job: RunningJob) -> dict[str, Any]:
     encoding = job.parameters.get("encoding")
-    texts = (item for name, file in job.files() for item in read_texts(name, file, encoding))
-    return add(job.service, job.project, texts, job.parameters.get("language"), job.progress)
-
-
-def is_memory(name: str) -> bool:
-    return name.lower().endswith(".tmx")
-
-
-def read_texts(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
-    return read_tmx(name, stream) if is_memory(name) else read_file(name, stream, encoding=encoding)
+    read = (item for name, file in job.files() for item in read_file(name, file, encoding=encoding))
+    return add(job.service, job.project, read, job.parameters.get("language"), job.progress)
 
 
 def add(

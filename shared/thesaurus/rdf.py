@@ -12,6 +12,7 @@ import orjson
 from pyoxigraph import Quad, RdfFormat, parse
 
 from shared.errors import InputError
+from shared.formats.decoding import storable
 
 MAX_CHARACTERS = 2**31
 MAX_JSON_CHARACTERS = 2**28
@@ -43,6 +44,7 @@ class _Text(io.TextIOBase):
         self.head = head.decode(encoding, "ignore")
         self.line, self._name, self._by_line = 1, name, by_line
         self._size = self._triple_terms = 0
+        self._tail = ""
         declaration = _DECLARATION.match(self.head.replace("\r\n", "\n"))
         self._skip = declaration.end() if declaration else 0
 
@@ -65,7 +67,8 @@ class _Text(io.TextIOBase):
         if self._size > MAX_CHARACTERS:
             raise InputError(f"it is larger than {MAX_CHARACTERS >> 30} GiB", file=self._name)
         # SKOS has no use for them, and when nested they overflow the parser's stack.
-        self._triple_terms += text.count("<<(")
+        self._triple_terms += (self._tail + text).count("<<(")
+        self._tail = (self._tail + text[-2:])[-2:]
         if self._triple_terms > MAX_TRIPLE_TERMS:
             cause = f"it has more than {MAX_TRIPLE_TERMS:,} RDF 1.2 triple terms"
             raise InputError(cause, file=self._name, line=self.line)
@@ -101,7 +104,7 @@ def _cause(error: SyntaxError, syntax: RdfFormat) -> str:
     if "remote contexts" in error.msg:
         return "its @context is in another file, which temos does not fetch: put it in this one"
     cause = re.sub(r"^Parser error [^:]*: ", "", error.msg)
-    return f"this is not valid {syntax.name}: {cause[:200]}"
+    return f"this is not valid {syntax.name}: {storable(cause[:200])}"
 
 
 def _line_of_fault(name: str, stream: IO[bytes], syntax: RdfFormat) -> int:
@@ -126,14 +129,22 @@ def _check_json(name: str, text: _Text) -> None:
         cause = f"this is not valid JSON: {error.msg}"
         raise InputError(cause, file=name, line=error.lineno) from error
     for _ in range(MAX_DEPTH):
-        # The parser would drop a term with a malformed tag, and say nothing.
-        for tag in (each.get("@language") for each in level if isinstance(each, dict)):
-            if isinstance(tag, str) and not _TAG.fullmatch(tag):
-                raise InputError(f"{tag[:40]!r} is not a language tag like en-GB", file=name)
+        for node in level:
+            if isinstance(node, dict):
+                _check_node(name, node)
         inner = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in inner for item in items if isinstance(item, dict | list)]
     if level:
         raise InputError(f"it is nested more than {MAX_DEPTH} deep", file=name)
+
+
+def _check_node(name: str, node: dict[str, object]) -> None:
+    """The parser would drop a malformed term or concept, and say nothing."""
+    tag, uri = node.get("@language"), node.get("@id")
+    if isinstance(tag, str) and not _TAG.fullmatch(tag):
+        raise InputError(f"{tag[:40]!r} is not a language tag like en-GB", file=name)
+    if isinstance(uri, str) and len(node) > 1 and re.search(r'[\s<>"{}|^`\\]', uri):
+        raise InputError(f"{uri[:80]!r} is not a URI", file=name)
 
 
 def _check_xml(name: str, text: _Text) -> None:
@@ -158,9 +169,14 @@ def _check_xml(name: str, text: _Text) -> None:
     parser.EntityDeclHandler = declare
     parser.StartElementHandler, parser.EndElementHandler = enter, open_tags.remove
     try:
+        declared = 0
         while piece := text.read(2**20):
+            declared += piece.count("<!ENTITY") if not open_tags else 0
             parser.Parse(piece)
         parser.Parse("", True)
     except expat.ExpatError as error:
         cause = expat.ErrorString(error.code).replace("no element found", "the file ends too soon")
         raise InputError(f"this is not valid XML: {cause}", file=name, line=error.lineno) from error
+    if declared > len(sizes):
+        # XML ignores those, so their size is unknown, but the RDF/XML parser would expand them.
+        raise InputError("an entity is declared twice, or within a comment", file=name)

@@ -1,6 +1,5 @@
 """Concepts from tables: EuroVoc's Excel export, and Annif's CSV and TSV."""
 
-import csv
 import re
 from collections.abc import Iterable
 from itertools import chain, islice
@@ -8,13 +7,11 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from shared.errors import InputError
-from shared.formats.tables import Row, Table, read_tables
+from shared.formats.tables import Row, Table, read_tables, unquoted
 from shared.thesaurus.concepts import EUROVOC, UNTAGGED, Concept, Kind, tidy
 
 _TITLE_ROWS = 20
 _URI = re.compile(r"<([^\s<>]+)>|([a-z][\w+.-]*:[^\s<>]+)", re.IGNORECASE)
-_SEPARATED = re.compile(r"[^\s,;:]+:[^\s,;]+([,;])")
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _LABEL = re.compile(r"(?:pref ?)?label(?: ([a-z]{2,3})(?: \w+)?)?")
 _EXPORT_LANGUAGE = re.compile(r"export[_-]([a-z]{2})(?![a-z])")
 _EXPORT_TERMS = "terms pt npt"
@@ -52,7 +49,7 @@ class Tables:
         )
 
     def _read_plain(self, name: str, table: Table) -> bool:
-        rows = map(_as_saved, table.rows)
+        rows = (row._replace(cells=[*map(unquoted, row.cells)]) for row in table.rows)
         for row in islice(rows, _TITLE_ROWS):
             if any(row.cells[1:]) and _URI.fullmatch(row.cells[0]):
                 columns = ["uri", "label", "notation"]
@@ -124,15 +121,6 @@ def _column(heading: str) -> str:
 def _is_column(cell: str) -> bool:
     cell = _column(cell)
     return cell in _COLUMNS or bool(_LABEL.fullmatch(cell))
-
-
-def _as_saved(row: Row) -> Row:
-    """A line of Annif's TSV once a spreadsheet has quoted its cells or changed its separator."""
-    if len(row.cells) == 1 and (start := _SEPARATED.match(row.cells[0])):
-        cells = next(csv.reader(row.cells, delimiter=start[1]))
-    else:
-        cells = [c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in row.cells]
-    return row._replace(cells=cells)
 
 
 def _no_column(cell: str) -> bool:

@@ -1,4 +1,4 @@
-import io
+import gzip
 
 import pytest
 from hypothesis import given
@@ -7,8 +7,9 @@ from lxml import etree
 
 from shared.crosslingual.sentences import align_sentences, split_sentences
 from shared.documents import Document, Failure
-from shared.exports.parallel import read_tmx, write_tmx
+from shared.exports.parallel import write_tmx
 from tests.crosslingual.texts import NOTICES
+from tests.formats.support import read
 
 MEMORY = """<?xml version="1.0" encoding="{}"?><tmx version="1.4"><header/><body>
 <tu><tuv xml:lang="EN-GB"><seg>The <bpt i="1">&lt;b&gt;</bpt>milk<ept i="1">&lt;/b&gt;</ept>
@@ -47,13 +48,13 @@ def test_any_pair_of_texts_is_exported_as_well_formed_tmx(one, other):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_memory_gives_its_words_without_markup(encoding):
-    one, other = read_tmx("m.tmx", io.BytesIO(MEMORY.format(encoding).encode(encoding)))
+    one, other = read("m.tmx.gz", gzip.compress(MEMORY.format(encoding).encode(encoding)))
     assert (one.language, one.text) == ("en", "The milk quota")
     assert (other.language, other.text, other.id) == ("lt", "Pieno kvotą", one.id)
 
 
 @given(st.integers(0, len(MEMORY) - 5), st.binary(max_size=20))
 def test_a_damaged_memory_is_a_failure_that_names_it(cut, noise):
-    *_, last = read_tmx("m.tmx", io.BytesIO(MEMORY.format("utf-8").encode()[:cut] + noise))
+    *_, last = read("m.tmx", MEMORY.format("utf-8").encode()[:cut] + noise)
     assert isinstance(last, Failure)
     assert last.message.startswith("m.tmx")

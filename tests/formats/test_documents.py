@@ -111,6 +111,60 @@ def test_word_numbers_its_lists_and_hides_what_is_deleted():
     assert sections(found) == [("title", "Fishing Act"), ("chapter", "Quotas")]
 
 
+def test_word_counts_on_through_lists_of_one_scheme_and_inherits_styles():
+    def part(content):
+        return f'<root xmlns="urn:w" xmlns:w="urn:w">{content}</root>'
+
+    def paragraph(style, listed=""):
+        numbered = f'<numPr><numId w:val="{listed}"/></numPr>' if listed else ""
+        return f'<p><pPr><pStyle w:val="{style}"/>{numbered}</pPr><r><t>{style}</t></r></p>'
+
+    styles = """<style w:styleId="h"><name w:val="heading 1"/></style>
+        <style w:styleId="Art"><basedOn w:val="h"/><pPr><numPr><numId w:val="1"/></numPr></pPr>
+        </style><style w:styleId="Own"><basedOn w:val="Art"/></style>
+        <style w:styleId="Toc"><name w:val="toc 1"/></style>"""
+    numbering = """<abstractNum w:abstractNumId="0"><lvl w:ilvl="0"><lvlText w:val="Article %1"/>
+        </lvl></abstractNum><num w:numId="1"><abstractNumId w:val="0"/></num>
+        <num w:numId="2"><abstractNumId w:val="0"/></num><num w:numId="3"><abstractNumId w:val="0"/>
+        <lvlOverride w:ilvl="0"><startOverride w:val="7"/></lvlOverride></num>"""
+    body = [("Title",), ("Toc",), ("Art",), ("Own",), ("x", 2), ("x", 3), ("x", 3), ("Art", "0")]
+    links = "".join(f'<R Id="{k}" Type="/{k}" Target="{k}.xml"/>' for k in ("styles", "numbering"))
+    parts = {
+        "word/document.xml": "".join(paragraph(*settings) for settings in body),
+        "word/styles.xml": styles,
+        "word/numbering.xml": numbering,
+        "word/_rels/document.xml.rels": links,
+    }
+    found = document("a.docx", zipped({name: part(content) for name, content in parts.items()}))
+    numbered = ["Article 1 Art", "Article 2 Own", "Article 3 x", "Article 7 x", "Article 8 x"]
+    assert found.text.splitlines() == ["Title", *numbered, "Art"]
+    assert sections(found)[1] == ("chapter", "Article 1 Art\nArticle 2 Own")
+
+
+LINK = r'{\field{\*\fldinst{HYPERLINK "http://example.org"}}{\fldrslt{\ul %s}}}'
+XML = '<?xml version="1.0" encoding="UTF-8"?>'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("joined.html", "<html><body><p>Café one</p></body></html><p>two</p>"),
+        ("old.html", "<font size=2>" * 3_000 + "Café one<br>two"),
+        ("slug.html", '<p>Café one</p><div id="nav"><h2>Nav</h2><p>two</p></div>'),
+        ("a.xhtml", f"{XML}<html><p><![CDATA[Café one]]></p><p>two</p></html>"),
+        ("a.xhtml", f'{XML}<h:html xmlns:h="urn:h"><h:p>Café one</h:p><h:p>two</h:p></h:html>'),
+        ("holds.xml", f"{XML}<a><b>Café one</b><html>two</html></a>"),
+        ("dtd.xml", '<!DOCTYPE a SYSTEM "a.dtd"><a><p>Caf&eacute;&nbsp;one</p><p>two</p></a>'),
+        ("resaved.xml", XML.replace("UTF-8", "UTF-16") + "<a><p>Café one</p><p>two</p></a>"),
+        ("picture.rtf", r"{\rtf1 Caf\'e9 one\par{\pict " + "0f" * 500_000 + "}two}"),
+        ("links.rtf", r"{\rtf1 " + LINK % "Caf\\'e9" + r" one\par " + LINK % "two" + "}"),
+    ],
+    ids=lambda value: value[:11],
+)
+def test_odd_markup_loses_no_text(name, content):
+    assert document(name, content).text.replace("Nav\n", "") == "Café one\ntwo"
+
+
 def test_a_sites_furniture_is_dropped():
     page = f"""<title>{TITLE} | Ministry</title><header><h1><a href="/">Ministry</a></h1></header>
         <nav>Sitemap</nav><div class="cookie-notice">We use cookies</div>
@@ -121,6 +175,11 @@ def test_a_sites_furniture_is_dropped():
     found = document("a.html", page)
     assert found.text.splitlines() == [TITLE, PARAGRAPHS[0], "(a) seafood ports", "one", "two"]
     assert found.title == TITLE
+
+
+def test_a_stated_encoding_wins_over_a_pages_own():
+    page = '<meta charset="iso-8859-1"><p>žuvų'.encode("cp1257")
+    assert document("a.html", page, encoding="cp1257").text == "žuvų"
 
 
 def test_a_wrong_claim_of_utf8_does_not_spoil_a_page():
@@ -207,4 +266,15 @@ def test_a_message_and_each_attachment_are_documents():
         ("m.eml/Įsakymas.odt", "First"),
         ("m.eml/4/Įsakymas.odt", "Second"),
         ("m.eml/part-5.eml", "Earlier\nOld news"),
+    ]
+
+
+def test_a_message_whose_text_is_split_around_an_attachment_is_read_whole():
+    message = EmailMessage()
+    message.set_content("Before")
+    message.add_attachment("Attached", filename="a.txt")
+    message.add_attachment("After", disposition="inline")
+    assert [found.text for found in read("m.eml", message.as_bytes())] == [
+        "Before\nAfter",
+        "Attached\n",
     ]

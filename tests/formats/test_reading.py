@@ -118,9 +118,11 @@ def test_a_folder_gives_paths_as_ids_even_for_names_that_are_not_utf8(tmp_path):
 
 def test_what_precedes_a_cut_is_kept_and_the_cut_is_reported():
     lines = b"".join(b'{"text": "%s"}\n' % os.urandom(500).hex().encode() for _ in range(100))
+    rows = os.urandom(60_000).hex("\n", 100).encode()
     files = {f"{number}.txt": b"word " * 100 for number in range(9)}
     for name, data in [
         ("a.jsonl.gz", gzip.compress(lines)[:30_000]),
+        ("a.csv.gz", gzip.compress(b"text\n" + rows)[:50_000]),
         ("a.tar", tarred(files, "w")[:4096]),
     ]:
         *kept, cut = read(name, data)

@@ -108,6 +108,7 @@ def test_a_code_page_that_shows_only_late_in_a_table_is_found():
         table([row[::-1] for row in ROWS]),
         table([["", *row, ""] for row in ROWS]),
         table([*ROWS[:2], ROWS[0], ROWS[2]]),
+        table([ROWS[0], *([*ROWS[1][:3], uri, "K-1"] for uri in (A, B)), ROWS[2]]),
         "sep=;\n" + table(ROWS, delimiter=";"),
         gzip.compress(table(ROWS).encode()),
         workbook([["Notes on this file"]], [["Acts of 2024"], [], *ROWS]),
@@ -133,6 +134,24 @@ def test_a_bad_row_fails_alone_and_names_its_line():
     assert wide.message.startswith("a.csv, line 4: 3 cells under 2")
     assert (empty.id, empty.reason) == ("4", Reason.EMPTY)
     assert (second.text, fifth.text) == ("fine", "also, fine")
+
+
+def test_a_heading_may_be_wrapped_over_lines():
+    found = read("a.csv", 'id,"Shelf\nmark",text\n1,K-1,Cod\n2,K-2,\n')
+    assert found[0] == Document("1", "Cod", metadata={"Shelf\nmark": "K-1"})
+    assert found[1].message == "a.csv, line 4: the text is empty"
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_may_be_saved_as_txt(separator):
+    assert read("acts.txt", table(ROWS, delimiter=separator)) == CLEAN
+    assert document("a.txt", "Text, and more\nof it").text == "Text, and more\nof it"
+
+
+def test_short_json_lines_share_their_files_code_page():
+    texts = ["Sąrašas", LT, "Dėl kvotų"]
+    content = "".join(f'{{"text": "{text}"}}\n' for text in texts)
+    assert [found.text for found in read("a.jsonl", content.encode("cp1257"))] == texts
 
 
 def test_a_tsv_may_leave_quotation_marks_unquoted():
@@ -184,6 +203,8 @@ def test_annif_forms_agree_and_a_row_is_named_by_its_content():
     assert document("c.tsv", f"Some text\t<{A}> {B}") == expected
     assert document("d.txt", f"Some text\t<{A}> <{B}>") == expected
     assert document("e.tsv", f'Our corpus\t\n\n"Some text"\t"<{A}> <{B}>"') == expected
+    assert document("f.csv", f"Some text,<{A}> <{B}>") == expected
+    assert document("g.csv", f'"Some text";"{A} {B}"') == expected
     assert document("c.tsv", f"Other text\t<{A}> {B}").id != expected.id
 
 
