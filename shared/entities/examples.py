@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from shared.documents import Document, Failure
 from shared.entities.passages import LABEL, Entity
@@ -65,6 +66,8 @@ def _entities(document: Document, file: str) -> list[Entity]:
 
 def _entity(given: Any, length: int, place: str) -> Entity:
     start, end, label = map((given if isinstance(given, dict) else {}).get, Entity._fields)
+    start, end = _whole(start), _whole(end)
+    label = normalize("NFKC", label) if isinstance(label, str) else label
     if not (type(start) is int and type(end) is int and isinstance(label, str)):
         cause = 'each entity needs whole numbers "start" and "end", and a "label"'
     elif not 0 <= start < end <= length:
@@ -74,3 +77,9 @@ def _entity(given: Any, length: int, place: str) -> Entity:
     else:
         return Entity(start, end, label.strip().upper())
     raise InputError(cause, file=place)
+
+
+def _whole(value: Any) -> Any:
+    """Tools that pass offsets through a table write 12 as 12.0 or "12"."""
+    digits = str(value).removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else value

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from shared.entities.passages import LABEL
 from shared.errors import InputError
@@ -24,7 +25,7 @@ def parse_rules(text: str, file: str = "the rules") -> list[Rule]:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"more than {MOST_CHARACTERS:,} characters", file=file)
     rules = []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(map(str.strip, normalize("NFC", text).splitlines()), 1):
         if not line or line.startswith("#"):
             continue
         label, _, rest = map(str.strip, line.partition(":"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from shared.documents import Failure
 from shared.errors import DocumentError, InputError
 from shared.formats.reading import read_paths
-from shared.formats.tables import read_tables
+from shared.formats.tables import Row, read_tables, unquoted
 
 _ID_COLUMNS = {"id", "_id", "qid", "query_id", "query-id"}
 _TEXT_COLUMNS = {"text", "query"}
@@ -38,18 +38,32 @@ def _json(path: Path) -> Iterator[tuple[str, str]]:
 def _rows(path: Path) -> Iterator[tuple[str, str]]:
     with path.open("rb") as stream:
         for table in read_tables(stream, lambda cell: _name(cell) in _ID_COLUMNS | _TEXT_COLUMNS):
-            header = [_name(cell) for cell in table.header] if table.header else None
-            for row in table.rows:
-                if row.fault:
-                    raise InputError(row.fault, file=str(path), line=row.line)
-                cells = row.cells
-                if header is None:
-                    yield (cells[0], " ".join(cells[1:])) if cells[1:] else ("", cells[0])
-                    continue
+            if table.header is None:
+                yield from _lines(path, [*table.rows])
+                continue
+            header = [_name(cell) for cell in table.header]
+            for line, cells, fault in table.rows:
                 named = list(zip(header, cells, strict=False))
-                if not (text := next((it for name, it in named if name in _TEXT_COLUMNS), "")):
-                    raise InputError("no text or query", file=str(path), line=row.line)
+                text = next((it for name, it in named if name in _TEXT_COLUMNS), "")
+                if fault or not text:
+                    raise InputError(fault or "no text or query", file=str(path), line=line)
                 yield next((it for name, it in named if name in _ID_COLUMNS), ""), text
+
+
+def _lines(path: Path, rows: list[Row]) -> Iterator[tuple[str, str]]:
+    """Either every line has an id and a tab, or none has."""
+    has_ids = any(any(row.cells[1:]) for row in rows)
+    if not has_ids and path.suffix.lower() == ".csv":
+        raise InputError("a CSV file needs a header, such as id,text", file=str(path))
+    for line, (first, *others), _ in rows:
+        if not has_ids:
+            yield "", first
+        elif not any(others):
+            raise InputError("no id, tab and query, as other lines have", file=str(path), line=line)
+        else:
+            # Quotes around a query make it a phrase, unless a spreadsheet put them there.
+            is_saved = first != unquoted(first) or '""' in "".join(others)
+            yield unquoted(first), " ".join(map(unquoted, others) if is_saved else others)
 
 
 def _name(cell: str) -> str:

@@ -3,6 +3,8 @@ from io import BytesIO
 
 import pytest
 
+from shared.documents import Document
+from shared.entities.examples import read_examples
 from tests.conftest import on_both_databases
 from workers.inline import work_off
 
@@ -94,6 +96,12 @@ def test_a_bad_example_is_named(run, entities, cause):
     assert result.exit_code
     assert "labelled.jsonl, document r7" in result.stderr
     assert cause in result.stderr
+
+
+def test_offsets_may_have_passed_through_a_table():
+    entities = [{"start": "4", "end": 8.0, "label": "per"}]
+    document = Document("1", "Ask Anna", language="en", metadata={"entities": entities})
+    assert read_examples([("a.jsonl", [document])])["en"][0].entities == [(4, 8, "PER")]
 
 
 def test_the_job_folds_names_and_feeds_the_page_and_the_facet(service, demo, send, client):

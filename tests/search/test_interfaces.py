@@ -29,6 +29,7 @@ def test_add_then_search_as_a_script_would(cli, tmp_path):
     [
         ("plain.txt", "žvejybos kvota, menkės\r\n\r\ntax\r\n".encode("utf-8-sig")),
         ("topics.tsv", "1\tžvejybos kvota, menkės\n2\ttax\n".encode("utf-16")),
+        ("saved.tsv", '"1"\t"žvejybos kvota, menkės"\n"2"\t"tax"\n'.encode()),
         ("sheet.csv", "Queries\nQuery;ID\nžvejybos kvota, menkės;1\n;\ntax;2\n".encode()),
         (
             "beir.jsonl",
@@ -43,7 +44,12 @@ def test_query_files(tmp_path, name, content):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("1\ta\n1\tb\n", "two queries have the id '1'"), ("id,query\n1,\n", "line 2: no text")],
+    [
+        ("1\ta\n1\tb\n", "two queries have the id '1'"),
+        ("id,query\n1,\n", "line 2: no text"),
+        ("Our topics\n1\ta\n", "line 1: no id, tab and query"),
+        ("1,cod\n2,tax\n", "needs a header"),
+    ],
 )
 def test_bad_query_files(tmp_path, content, cause):
     (tmp_path / "queries.csv").write_text(content)
