@@ -45,4 +45,7 @@ def _is_private(host: str) -> bool:
     if isinstance(address, ipaddress.IPv6Address):
         translated = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
+    # Python counts IPv6's retired site-local and IPv4-compatible addresses as global.
+    if address.is_reserved or getattr(address, "is_site_local", False):
+        return True
     return not address.is_global or address.is_multicast

@@ -13,6 +13,8 @@ from shared.exports.records import NOT_IN_XML, Record, Records, as_json
 
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 SHEET_ROWS = 1_000_000
+SHEET_BYTES = 2**30
+"""Past 2 GiB, a part of a zip needs Zip64, which must be announced before its size is known."""
 
 _COLUMNS = "id title language date descriptors uris scores source changed_at batch error".split()  # noqa: SIM905
 _OWN_COLUMNS = 500
@@ -111,9 +113,12 @@ def write_xlsx(records: Records) -> Iterator[bytes]:
             sheets += 1
             with workbook.open(f"xl/worksheets/sheet{sheets}.xml", "w") as sheet:
                 sheet.write(_SHEET_START.encode() + header)
+                size = 0
                 for row in itertools.chain(upcoming, itertools.islice(rows, SHEET_ROWS - 1)):
-                    sheet.write(row)
+                    size += sheet.write(row)
                     yield outlet.take()
+                    if size > SHEET_BYTES:
+                        break
                 sheet.write(b"</sheetData></worksheet>")
             upcoming = [*itertools.islice(rows, 1)]
         for name, content in _frame(range(1, sheets + 1)).items():
@@ -131,7 +136,10 @@ def _xml_cell(cell: Cell) -> str:
         return f"<c><v>{cell}</v></c>"
     if not cell:
         return "<c/>"
-    text = _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(cell[:_CELL_CHARACTERS]))
+    if len(cell) > _CELL_CHARACTERS // 2:
+        # Excel counts in UTF-16 units, of which an emoji has two.
+        cell = cell.encode("utf-16-le")[: 2 * _CELL_CHARACTERS].decode("utf-16-le", "ignore")
+    text = _ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(cell))
     return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
 
 

@@ -7,11 +7,11 @@ from urllib.parse import quote, urlencode, urljoin
 
 import orjson
 import requests
-from selectolax.lexbor import LexborHTMLParser
 
 from shared.documents import Failure
 from shared.errors import DocumentError, Reason
 from shared.formats.reading import read_file
+from shared.formats.webpages import parse_html
 from shared.sources.client import Client, PassingError, ReplyError, body
 
 LANGUAGES = {
@@ -71,6 +71,8 @@ def _read_acts(reply: requests.Response) -> list[Act]:
     # Virtuoso reports a failure, and a query that it cut short, with status 200.
     if "X-SQL-State" in reply.headers:
         raise PassingError("the query was cut short")
+    if "X-SPARQL-MaxRows" in reply.headers:
+        raise ReplyError("the query has more rows than the server gives")
     acts: dict[str, Act] = {}
     try:
         for row in orjson.loads(content)["results"]["bindings"]:
@@ -89,14 +91,16 @@ def fetch_text(client: Client, celex: str, language: str) -> str:
     cause = "it has no text in that language"
     for media_type, suffix in _FORMATS.items():
         headers = {"Accept": media_type, "Accept-Language": LANGUAGES[language]}
-        texts = []
+        texts, is_whole = [], True
         for part in _fetch_parts(client, url, headers):
             for read in read_file(f"{celex}.{suffix}", io.BytesIO(part)):
                 if isinstance(read, Failure):
                     cause = read.message
+                    # A part may be a picture, which takes nothing from the text.
+                    is_whole &= read.reason in (Reason.EMPTY, Reason.UNSUPPORTED_FORMAT)
                 else:
                     texts.append(read.text)
-        if texts:
+        if texts and is_whole:
             return "\n".join(texts)
     raise DocumentError(Reason.EMPTY, cause)
 
@@ -116,8 +120,8 @@ def _fetch_parts(client: Client, url: str, headers: dict[str, str]) -> list[byte
 def part_links(url: str, page: bytes) -> list[str]:
     """The links that end in DOC_1, DOC_2 and so on, each once and in that order."""
     numbered = {}
-    for anchor in LexborHTMLParser(page).css("a[href]"):
-        link = anchor.attributes["href"] or ""
+    for anchor in parse_html(page.decode(errors="replace")).iter("a"):
+        link = anchor.get("href", "")
         _, found, number = link.rpartition("DOC_")
         if found and number.isdecimal():
             numbered[urljoin(url, link)] = int(number)

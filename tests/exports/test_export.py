@@ -157,8 +157,14 @@ def test_spreadsheets_give_the_users_fields_back_as_text(batch, client):
     assert "empty" in blank["error"]
 
 
-def test_a_long_workbook_runs_on_over_sheets(monkeypatch):
-    monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 2)
+def test_a_cell_is_cut_where_excel_counts_it_full():
+    [[_, row]] = sheets(written("xlsx", record("🐟" * 20_000)))
+    assert row[0] == "🐟" * 16_383
+
+
+@pytest.mark.parametrize(("limit", "size"), [("SHEET_ROWS", 2), ("SHEET_BYTES", 1_000)])
+def test_a_long_workbook_runs_on_over_sheets(monkeypatch, limit, size):
+    monkeypatch.setattr(spreadsheets, limit, size)
     for count, expected in [(0, [[]]), (2, [["0", "1"]]), (3, [["0", "1"], ["2"]])]:
         found = sheets(written("xlsx", *(record(str(number)) for number in range(count))))
         assert [[row[0] for row in sheet] for sheet in found] == [["id", *ids] for ids in expected]

@@ -135,6 +135,21 @@ def test_a_query_that_is_too_heavy_is_halved(fetch, office):
     assert len(fetched()) == 2
 
 
+def test_a_list_that_the_server_capped_is_asked_for_in_halves(fetch, office):
+    office.add("32015R0001", "2015-12-16", "pienas")
+    capped = Response('{"results": {"bindings": []}}', headers={"X-SPARQL-MaxRows": "0"})
+    office.faults["sparql"] = [capped]
+    assert fetch(*ACTS).exit_code == 0
+    assert len(fetched()) == 1
+
+
+def test_an_act_with_a_damaged_part_is_left_out_whole(fetch, office):
+    office.add("32015R0001", "2015-12-16", "pienas", "sviestas")
+    office.faults["DOC_3"] = [Response(b"%PDF-1.4 cut")]
+    assert "32015R0001 is left out" in fetch(*ACTS).stderr
+    assert fetched() == []
+
+
 def test_a_failing_service_stops_the_run_with_its_words(fetch, office):
     office.refuses = lambda query: True
     result = fetch(*ACTS)

@@ -81,7 +81,9 @@ def test_a_private_address_is_not_called_by_default(service, project, receiver, 
     assert "private" in delivery(service).error
 
 
-@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]", "[::ffff:127.0.0.1]", "LOCALHOST."])
+@pytest.mark.parametrize(
+    "host", ["127.0.0.1", "[::1]", "[::ffff:127.0.0.1]", "[::127.0.0.1]", "LOCALHOST."]
+)
 def test_loopback_is_refused_when_it_is_saved(host):
     with pytest.raises(InputError, match="private"):
         check_webhook_url(f"http://{host}/", allow_private=False)
