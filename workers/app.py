@@ -57,6 +57,7 @@ class _Shift:
     def __init__(self, service: Service, lane: Lane) -> None:
         self._service, self._lane = service, lane
         self._busy = threading.Lock()
+        self._trainer = training.Trainer(service)
 
     def begin(self, **_: object) -> None:
         threading.Thread(target=self._poll, daemon=True).start()
@@ -81,7 +82,7 @@ class _Shift:
 
     def _drain(self) -> None:
         if self._lane == Lane.TRAIN:
-            training.drain(self._service)
+            self._trainer.drain()
         else:
             from workers import draining
 

@@ -1,14 +1,17 @@
 """The training worker. Each job gets a process of its own, so that its memory is returned and
 its death is seen."""
 
+import importlib
 import logging
 import os
+import pkgutil
 import signal
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+import shared.jobs
 from shared.errors import UnavailableError
 from shared.jobs import running
 from shared.logs import configure_logs
@@ -23,21 +26,31 @@ from workers.heartbeat import Heartbeat
 logger = logging.getLogger("workers.training")
 
 
-def drain(service: Service) -> None:
-    while not shutdown.requested():
-        with service.database.write() as session:
-            job = jobs.claim(session)
-        if not job:
-            return
-        logger.info("%s job started", job.kind, extra={"job": job.id})
-        with suppress(LeaseLostError):
-            _oversee(service, job)
+class Trainer:
+    """A job's process is started ahead of it, as loading the libraries takes a second."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def drain(self) -> None:
+        while not shutdown.requested():
+            if not self._process or self._process.poll() is not None:
+                command = [sys.executable, "-P", "-m", "workers.training"]
+                self._process = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0)
+            with self._service.database.write() as session:
+                job = jobs.claim(session)
+            if not job:
+                return
+            logger.info("%s job started", job.kind, extra={"job": job.id})
+            with suppress(LeaseLostError):
+                _oversee(self._service, job, self._process)
 
 
-def _oversee(service: Service, job: Job) -> None:
+def _oversee(service: Service, job: Job, process: subprocess.Popen[bytes]) -> None:
     try:
         with Heartbeat(service.database, job) as heartbeat:
-            status = _run_process(job, heartbeat)
+            status = _run(job, process, heartbeat)
     except shutdown.ShutdownError:
         with service.database.write() as session:
             jobs.release(session, job)
@@ -48,10 +61,12 @@ def _oversee(service: Service, job: Job) -> None:
             jobs.fail(session, job, _cause(status))
 
 
-def _run_process(job: Job, heartbeat: Heartbeat) -> int:
-    command = [sys.executable, "-P", "-m", "workers.training", str(job.id), job.token or ""]
-    with subprocess.Popen(command) as process:
+def _run(job: Job, process: subprocess.Popen[bytes], heartbeat: Heartbeat) -> int:
+    assert process.stdin
+    with process:
         try:
+            with suppress(BrokenPipeError):
+                process.stdin.write(f"{job.id} {job.token}\n".encode())
             while True:
                 with suppress(subprocess.TimeoutExpired):
                     return process.wait(0.25)
@@ -66,10 +81,15 @@ def _cause(status: int) -> str:
     return f"its process ended with status {status}; the training worker's log says where"
 
 
-def _main(job_id: int, token: str) -> int:
+def _main() -> int:
     die_with_parent()
     os.nice(5)
     configure_logs()
+    for module in pkgutil.iter_modules(shared.jobs.__path__, "shared.jobs."):
+        importlib.import_module(module.name)
+    if not (order := sys.stdin.readline().split()):
+        return os.EX_OK
+    job_id, token = int(order[0]), order[1]
     with suppress(OSError):
         # When memory runs out, let the kernel choose this process and not the database.
         Path("/proc/self/oom_score_adj").write_text("1000")
@@ -89,4 +109,4 @@ def _main(job_id: int, token: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(_main(int(sys.argv[1]), sys.argv[2]))
+    sys.exit(_main())

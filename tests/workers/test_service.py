@@ -101,7 +101,8 @@ def test_a_training_that_is_killed_fails_once_and_the_model_stays(
 
     job = service.submit_job(demo, "train")
     trainer = installation.start("trainer")
-    wait_for(job_process, every=0.01).kill()
+    wait_for(lambda: job_now().state == "running", every=0.01)
+    job_process().kill()
     wait_for(lambda: job_now().state == "failed")
     assert "out of memory" in job_now().error
     assert job_now().attempts == 1
