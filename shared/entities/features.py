@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from simplemma import is_known
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
 from shared.entities.names import Names
+from shared.language.dictionary import is_known
 
 _REPEATS = re.compile(r"(.)\1+")
 _LONGEST_WORD = 40
@@ -20,6 +18,7 @@ class Features:
         self._names = names
         self._of_word = lru_cache(maxsize=200_000)(self._describe)
         self.is_common = lru_cache(maxsize=200_000)(self._is_common)
+        self.is_strange = lru_cache(maxsize=200_000)(self._is_strange)
 
     def of(self, words: list[str], rule_tags: list[str] | None = None) -> list[list[bytes]]:
         seen = list(map(self._of_word, ["", "", *words, "", ""]))
@@ -45,7 +44,11 @@ class Features:
         """Whether it is an ordinary word, whose capital says nothing."""
         if self._names.stem(word) in self._names.stop_words or len(word) == 1:
             return True
-        return self._language in SUPPORTED_LANGUAGES and is_known(word.lower(), self._language)
+        return is_known(word.lower(), self._language)
+
+    def _is_strange(self, word: str) -> bool:
+        """Whether its capital may make it a name."""
+        return word[0].isupper() and not self.is_common(word)
 
     def _describe(self, word: str) -> list[list[bytes]]:
         """A word's features for each place in the window."""

@@ -7,6 +7,7 @@ from babel import Locale, localedata
 
 from shared.entities.passages import Entity
 
+_DIGIT = re.compile(r"\d")
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _DAYS = r"\d\d?(?:(?:,\s\d\d?){0,5}(?:–|\s(?:and|to|ir)\s)\d\d?)?"
 _NUMBER = r"\d{1,3}(?:[\s,.]\d{3}){0,5}(?:[.,]\d{1,6})?|\d{1,15}(?:[.,]\d{1,6})?"
@@ -23,9 +24,8 @@ _JUDGMENT = r"(?:ECLI:)?EU:[CTF]:\d{4}:\d+"
 
 
 def figures(line: str, language: str) -> list[Entity]:
-    return [
-        Entity(*found.span(), found.lastgroup or "") for found in _pattern(language).finditer(line)
-    ]
+    found = _pattern(language).finditer(line) if _DIGIT.search(line) else ()
+    return [Entity(*figure.span(), figure.lastgroup or "") for figure in found]
 
 
 @cache

@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from simplemma import is_known, lemmatize
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
 from shared.entities.names import Names, Stems
 from shared.entities.passages import Entity
+from shared.language.dictionary import is_known, lemma_of
 
 _TRIMMED = re.compile(r"^the (?=.)|(?<=.)[’']s$", re.IGNORECASE)
 _NOMINATIVE = {"lt": re.compile(r"(?:as|(?<![am])is|ys|ius|a|ė)$", re.IGNORECASE)}
@@ -54,7 +52,6 @@ class Folder:
     def _baseness(self, form: str) -> int:
         """2 if its last word is a lemma, 1 if that only ends like one."""
         word, language = form.rpartition(" ")[2].lower(), self._names.language
-        known = language in SUPPORTED_LANGUAGES and is_known(word, language)
-        if known and lemmatize(word, language).lower() == word:
+        if is_known(word, language) and lemma_of(word, language).lower() == word:
             return 2
         return int(language in _NOMINATIVE and bool(_NOMINATIVE[language].search(word)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress, count
 
 from babel import Locale, localedata
 
@@ -54,6 +54,8 @@ class Names:
                 self.cues[self.stem(entry.strip("* ."))] = label
             else:
                 self.known[self.stems(entry)] = label, entry
+        self._longest = {stems[0]: len(stems) for stems in sorted(self.known, key=len) if stems}
+        """Of the gazetteer's names that start with a stem."""
         self.own = {self.stems(entry) for _, entry in own if "*" not in entry}
         """The names that the user listed, which nothing overrules."""
         self._own_starts = {stems[0] for stems in self.own}
@@ -66,24 +68,24 @@ class Names:
         return tuple(map(self.stem, TOKEN.findall(name)))
 
     def find(self, passage: Passage) -> list[Entity]:
-        words, found, at = passage.words, [], 0
+        words, found, end = passage.words, [], 0
         stems = list(map(self.stem, words))
-        while at < len(words):
+        for at in compress(count(), map(self.may_start, words)):
+            if at < end:
+                continue
             span = None
-            if stems[at] in self._own_starts and self.may_start(words[at]):
+            if stems[at] in self._own_starts:
                 span = self._listed(stems, at, self.own)
             if not span and words[at][0].isupper() and not _is_heading_number(passage, at):
                 span = self._name_at(words, stems, at)
             if not span:
-                at += 1
                 continue
             end, label = span
             start = at - self._has_article(stems, at, end, label)
             found.append(Entity(passage.starts[start], passage.ends[end - 1], label))
-            at = end
             if label == "ORG" and (short := abbreviation(words, end)):
                 found.append(Entity(passage.starts[short], passage.ends[short], label))
-                at = short + 1
+                end = short + 1
         return found
 
     def _stem(self, word: str) -> str:
@@ -102,7 +104,8 @@ class Names:
         return not following.isalpha() or following in self.stop_words
 
     def _listed(self, stems: list[str], at: int, names: Container[Stems]) -> tuple[int, str] | None:
-        for end in range(min(at + _LONGEST_NAME, len(stems)), at, -1):
+        longest = min(self._longest.get(stems[at], 0), _LONGEST_NAME)
+        for end in range(min(at + longest, len(stems)), at, -1):
             if (name := tuple(stems[at:end])) in names:
                 return end, self.known[name][0]
         return None

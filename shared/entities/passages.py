@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from itertools import accumulate, compress, count
 from typing import NamedTuple
 
 LABEL = re.compile(r"[^\W\d][\w-]{0,29}")
 
 TOKEN = re.compile(r"\w[\w\u0300-\u036f]*|[^\w\s]")
+_TOKENS_AND_GAPS = re.compile(f"({TOKEN.pattern})")
 _CONTEXT = 3
 _LONGEST_GAP = 7
 _LONGEST_PASSAGE = 2_000
@@ -57,21 +59,23 @@ class Passage(NamedTuple):
 
 def passages(line: str, may_start: Callable[[str], bool]) -> Iterator[Passage]:
     """Words that may start an entity, with those around them. Long runs of others are skipped."""
-    tokens = list(TOKEN.finditer(line))
-    words = [token[0] for token in tokens]
-    marked = [at for at, word in enumerate(words) if may_start(word)]
+    pieces = _TOKENS_AND_GAPS.split(line)
+    words, edges = pieces[1::2], list(accumulate(map(len, pieces)))
+    starts, ends = edges[:-1:2], edges[1::2]
+    marked = list(compress(count(), map(may_start, words)))
     first = end = 0
     for place, at in enumerate(marked):
         following = marked[place + 1] if place + 1 < len(marked) else len(words) + _LONGEST_PASSAGE
         if following - at > _LONGEST_GAP + _CONTEXT or at - marked[first] > _LONGEST_PASSAGE:
             span = slice(max(marked[first] - _CONTEXT, end), min(at + _LONGEST_GAP + 1, following))
-            part = tokens[span]
-            yield Passage(words[span], [it.start() for it in part], [it.end() for it in part])
+            yield Passage(words[span], starts[span], ends[span])
             first, end = place + 1, span.stop
 
 
 def added(kept: list[Entity], others: list[Entity]) -> list[Entity]:
     """`kept`, and those of `others` that overlap none of them, in order. Neither nests."""
+    if not kept or not others:
+        return kept or others
     ends = [entity.end for entity in kept]
 
     def is_free(entity: Entity) -> bool:

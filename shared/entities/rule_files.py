@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from unicodedata import normalize
 
 from shared.entities.passages import LABEL
 from shared.errors import InputError
+from shared.formats.decoding import tidy
 
 Rule = tuple[str, str]
 """A label and one entry."""
@@ -25,11 +25,11 @@ def parse_rules(text: str, file: str = "the rules") -> list[Rule]:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"more than {MOST_CHARACTERS:,} characters", file=file)
     rules = []
-    for number, line in enumerate(map(str.strip, normalize("NFC", text).splitlines()), 1):
+    for number, line in enumerate(map(str.strip, tidy(text).splitlines()), 1):
         if not line or line.startswith("#"):
             continue
         label, _, rest = map(str.strip, line.partition(":"))
-        entries = [" ".join(entry.split()) for entry in rest.split(";") if entry.strip()]
+        entries = [" ".join(entry.split()) for entry in re.split("[;\t]", rest) if entry.strip()]
         if not (LABEL.fullmatch(label) and entries):
             cause = "write a label, a colon and names, as in `ORG: Seimas; * agency`"
             raise InputError(cause, file=file, line=number)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -128,11 +129,8 @@ class Tagger:
 
     def _unexplained(self, passage: Passage, ruled: list[Entity]) -> bool:
         """Whether a word that may be a name is outside all that the rules found."""
-        is_common, tags = self._features.is_common, passage.tags(ruled)
-        return any(
-            tag == "O" and word[0].isupper() and not is_common(word)
-            for word, tag in zip(passage.words, tags, strict=True)
-        )
+        strange = compress(passage.starts, map(self._features.is_strange, passage.words))
+        return any(all(not start <= at < end for start, end, _ in ruled) for at in strange)
 
     def _labelled(self, examples: Iterable[Example]) -> Iterator[Lesson]:
         for text, entities in examples:

@@ -7,8 +7,10 @@ from operator import attrgetter
 
 import numpy as np
 import tantivy
+from numpy.typing import NDArray
 
-from shared.search.grams import lay_out
+from shared.compiled import kernel
+from shared.search.grams import ENCODING
 from shared.search.request import Facet
 from shared.search.words import Words, analyze, stem_keys
 from shared.store.collection import Item
@@ -41,27 +43,79 @@ def entries(items: Sequence[Item], thesaurus: Thesaurus | None) -> Iterator[tant
 class _TextFields:
     def __init__(self, words: Words) -> None:
         self._analyzed = words
-        self._words = np.array(words.words, object)
-        self._stems = np.array(words.stems, object)
+        self._words, self._stems = _Pieces(words.words), _Pieces(words.stems)
+        self._laid_out = _Pieces([f" {word}" for word in words.words], ENCODING)
         self._keys = stem_keys(words.stems)
+        self._counts = np.zeros(len(words.words), np.int64)
 
     def add(self, entry: tantivy.Document, number: int, title_end: int) -> None:
         analyzed = self._analyzed
         tokens = slice(*analyzed.bounds[number : number + 2])
         ids = analyzed.ids[tokens]
-        title = ids[: np.searchsorted(analyzed.starts[tokens], title_end)]
-        content = ids[~analyzed.stop[ids]]
-        distinct, first, counts = np.unique(content, return_index=True, return_counts=True)
-        rows = np.empty(len(distinct), BAG_ROW)
-        rows["stem"], rows["count"] = self._keys[distinct], np.minimum(counts, 2**16 - 1)
-        rows["in_title"] = first < np.count_nonzero(~analyzed.stop[title])
-        entry.add_text("stems", " ".join(self._stems[ids].tolist()))
-        entry.add_text("title", " ".join(self._stems[title].tolist()))
-        entry.add_text("words", " ".join(self._words[content].tolist()))
+        title = ids[: analyzed.starts[tokens].searchsorted(title_end)]
+        content, distinct, counts, in_title = _bag(ids, len(title), analyzed.stop, self._counts)
+        rows = np.zeros(len(distinct), BAG_ROW)
+        rows["stem"], rows["count"] = self._keys[distinct], counts
+        rows["in_title"][:in_title] = True
+        entry.add_text("stems", self._stems.joined(ids).decode())
+        entry.add_text("title", self._stems.joined(title).decode())
+        entry.add_text("words", self._words.joined(content).decode())
         entry.add_unsigned("length", len(content))
         entry.add_unsigned("distinct", len(distinct))
-        entry.add_bytes("bag_words", lay_out(self._words[distinct].tolist()))
+        entry.add_bytes("bag_words", self._laid_out.joined(distinct))
         entry.add_bytes("bag_rows", rows.tobytes())
+
+
+class _Pieces:
+    """Strings as bytes, each with a space after it. Joining these takes no Python objects."""
+
+    def __init__(self, strings: Sequence[str], encoding: str = "utf-8") -> None:
+        encoded = [f"{string} ".encode(encoding) for string in strings]
+        self._bytes = np.frombuffer(b"".join(encoded), np.uint8)
+        self._starts = np.cumsum([0, *map(len, encoded)])
+
+    def joined(self, ids: NDArray[np.int32]) -> bytes:
+        return _joined(self._bytes, self._starts, ids).tobytes()
+
+
+@kernel
+def _joined(
+    pieces: NDArray[np.uint8], starts: NDArray[np.int64], ids: NDArray[np.int32]
+) -> NDArray[np.uint8]:
+    size = 0
+    for id_ in ids:
+        size += starts[id_ + 1] - starts[id_]
+    joined, size = np.empty(size, np.uint8), 0
+    for id_ in ids:
+        for at in range(starts[id_], starts[id_ + 1]):
+            joined[size] = pieces[at]
+            size += 1
+    return joined
+
+
+@kernel
+def _bag(
+    ids: NDArray[np.int32], title: int, stop: NDArray[np.bool_], zeros: NDArray[np.int64]
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.uint16], int]:
+    """The tokens that are no stop words; their distinct words as they appear, with their counts;
+    and how many of these the first `title` tokens have. `zeros` is scratch, one for each word.
+    """
+    content, distinct = np.empty(len(ids), np.int32), np.empty(len(ids), np.int32)
+    tokens = words = in_title = 0
+    for at, id_ in enumerate(ids):
+        if not stop[id_]:
+            content[tokens] = id_
+            tokens += 1
+            if not zeros[id_]:
+                distinct[words] = id_
+                words += 1
+                in_title += at < title
+            zeros[id_] += 1
+    counts = np.empty(words, np.uint16)
+    for at in range(words):
+        counts[at] = min(zeros[distinct[at]], 2**16 - 1)
+        zeros[distinct[at]] = 0
+    return content[:tokens], distinct[:words], counts, in_title
 
 
 def _values(item: Item, thesaurus: Thesaurus | None) -> dict[str, Sequence[str] | set[str]]:

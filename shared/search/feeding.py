@@ -1,18 +1,19 @@
 """Keeping an index up to date from the change log."""
 
 import secrets
-import shutil
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import orjson
 import tantivy
 
 from shared.documents import Progress, no_progress
+from shared.language.dictionary import prepare
 from shared.search import queries
 from shared.search.entries import entries
 from shared.search.index import SearchIndex, State
+from shared.search.names import Names
 from shared.search.vocabulary import Vocabulary
 from shared.service import Service
 from shared.store import changes, collection
@@ -72,6 +73,9 @@ class Feeder:
                 self._write(state, seconds, rewrite=True)
             if _needs_vocabulary(state):
                 self._make_vocabulary(state)
+        # So that no search waits for a dictionary's first reading.
+        for language in self._index.snapshot().main_languages:
+            prepare(language)
         return True
 
     def _trusted_state(self) -> State:
@@ -85,7 +89,7 @@ class Feeder:
             return state
         self._index.clear()
         # Writing each document once, and following the log from here, beats replaying all of it.
-        state = State(self._project.revision, thesaurus=self._project.thesaurus_blob)
+        state = State(self._project.revision)
         state.fingerprint, state.rewriting_after = self._fingerprint_at(state.revision), 0
         return state
 
@@ -103,12 +107,16 @@ class Feeder:
 
     def _write(self, state: State, seconds: float, *, rewrite: bool) -> None:
         deadline = time.monotonic() + seconds
-        if state.thesaurus != self._project.thesaurus_blob:
-            state.thesaurus, state.rewrite_wanted = self._project.thesaurus_blob, True
-        thesaurus = self._service.thesaurus(self._project) if state.thesaurus else None
-        commit = _Commit(self._index.open(), thesaurus)
+        blob = self._project.thesaurus_blob
+        thesaurus = self._service.thesaurus(self._project) if blob else None
+        if state.thesaurus != blob:
+            state.thesaurus, state.rewrite_wanted = blob, bool(state.stamp)
+            if blob and thesaurus is not None:
+                self._index.keep_names(blob, Names.listed(thesaurus))
+        commit = _Commit(self._index, thesaurus)
+        steps = [self._take_changes, *([self._rewrite, self._erase] if rewrite else [])]
         try:
-            while self._take_changes(commit, state) or (rewrite and self._rewrite(commit, state)):
+            while any(step(commit, state) for step in steps):
                 if time.monotonic() > deadline:
                     break
             commit.writer.commit()
@@ -129,14 +137,12 @@ class Feeder:
             for items in collection.pages_of(session, list(changed)) if log else ():
                 commit.replace(items)
                 changed -= {item.document_id for item in items}
-        state.rewrite_wanted |= commit.delete(changed)
+        if commit.delete(changed):
+            state.erasing = commit.has_erased = True
         return bool(log)
 
     def _rewrite(self, commit: "_Commit", state: State) -> bool:
-        """tantivy only marks a document as deleted, but drops a segment that has no other left.
-
-        So writing every document again, a page at each call, removes deleted text from the disk.
-        """
+        """Write every document again, a page at each call."""
         if state.rewriting_after is None:
             if not state.rewrite_wanted:
                 return False
@@ -146,6 +152,22 @@ class Feeder:
         commit.replace(items)
         state.rewriting_after = items[-1].document_id if items else None
         state.built |= not items
+        return True
+
+    def _erase(self, commit: "_Commit", state: State) -> bool:
+        """tantivy only marks a document as deleted, but drops a segment that has no other left.
+
+        So moving the others, a page at each call, removes deleted text from the disk.
+        """
+        if not state.erasing:
+            return False
+        if not (page := next(commit.beside_deleted, None)):
+            state.erasing = commit.has_erased
+            return False
+        commit.delete(page)
+        with self._database.read() as session:
+            for items in collection.pages_of(session, page):
+                commit.replace(items)
         return True
 
     def _make_vocabulary(self, state: State) -> None:
@@ -158,13 +180,11 @@ class Feeder:
             searcher.num_docs,
             *(sizes[field]["value"] or 0 for field in means),
         )
-        older = list(self._index.folder.glob("vocabulary-*"))
         state.vocabulary, state.vocabulary_due = f"vocabulary-{secrets.token_hex(4)}", None
         vocabulary.save(self._index.folder / state.vocabulary)
         state.vocabulary_rest_until = time.time() + _VOCABULARY_REST * (time.time() - start)
         self._index.save(state)
-        for folder in older:
-            shutil.rmtree(folder)
+        self._index.drop_leftovers(state)
 
 
 def _needs_writing(state: State, project: Project) -> bool:
@@ -172,7 +192,7 @@ def _needs_writing(state: State, project: Project) -> bool:
 
 
 def _needs_rewrite(state: State, project: Project) -> bool:
-    under_way = state.rewrite_wanted or state.rewriting_after is not None
+    under_way = state.erasing or state.rewrite_wanted or state.rewriting_after is not None
     return under_way or state.thesaurus != project.thesaurus_blob
 
 
@@ -183,9 +203,13 @@ def _needs_vocabulary(state: State) -> bool:
 class _Commit:
     """The documents that one commit adds, replaces and deletes."""
 
-    def __init__(self, index: tantivy.Index, thesaurus: Thesaurus | None) -> None:
-        self.writer = index.writer(_WRITER_BYTES, 1)
-        self._before = index.searcher()
+    def __init__(self, index: SearchIndex, thesaurus: Thesaurus | None) -> None:
+        opened = index.open()
+        self._before = opened.searcher()
+        self.beside_deleted = _beside_deleted(self._before, index.segment_sizes())
+        self.has_erased = False
+        """Whether it deletes a document for good, which `beside_deleted` cannot know of."""
+        self.writer = opened.writer(_WRITER_BYTES, 1)
         self._thesaurus = thesaurus
         self._added: set[int] = set()
 
@@ -201,6 +225,22 @@ class _Commit:
         if held:
             self.writer.delete_documents_by_query(queries.documents(held))
         return bool(held)
+
+
+def _beside_deleted(
+    searcher: tantivy.Searcher, segments: Sequence[tuple[int, bool]]
+) -> Iterator[list[int]]:
+    """Pages of the documents that share a segment with one that is gone, not merely replaced."""
+    for number, (size, has_deleted) in enumerate(segments):
+        if not has_deleted:
+            continue
+        addresses = [tantivy.DocAddress(number, at) for at in range(size)]
+        held = {int(it or 0) for it in searcher.fast_field_values("id", addresses)}
+        live = searcher.search(queries.documents([*held]), size, False, "id").hits
+        if len(live) < len(held):
+            here = [id_ for id_, address in reversed(live) if address.segment_ord == number]
+            for start in range(0, len(here), collection.PAGE):
+                yield here[start : start + collection.PAGE]
 
 
 def _fingerprint(change: Change) -> int:

@@ -71,7 +71,10 @@ def _follow(settings: Settings) -> None:
     from shared.service import Service
     from shared.store import projects
 
-    service = Service(settings)
+    try:
+        service = Service(settings)
+    except TemosError as error:
+        raise SystemExit(f"the search follower cannot start: {error}") from None
     resting: dict[int, float] = {}
     busy = True
     while not select.select([sys.stdin], [], [], 0 if busy else _POLL_SECONDS)[0]:

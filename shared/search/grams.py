@@ -12,17 +12,19 @@ from numpy.typing import NDArray
 Keys = NDArray[np.uint64]
 Numbers = NDArray[np.intp]
 
+ENCODING = "utf-16-le"
+
 _SPACE = ord(" ")
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def lay_out(words: Sequence[str]) -> bytes:
     """Layouts may be concatenated."""
-    return f" {'  '.join(words)} ".encode("utf-16-le") if words else b""
+    return f" {'  '.join(words)} ".encode(ENCODING) if words else b""
 
 
 def words_of(layout: bytes) -> list[str]:
-    return layout.decode("utf-16-le").split()
+    return layout.decode(ENCODING).split()
 
 
 def grams_of(words: Sequence[str], size: int) -> tuple[Keys, Numbers]:
@@ -48,7 +50,7 @@ def occurrences(layout: bytes, wanted: Keys) -> tuple[Numbers, Numbers]:
 
 
 def _windows(layout: bytes) -> tuple[Keys, Numbers]:
-    padded = layout + "   ".encode("utf-16-le")
+    padded = layout + "   ".encode(ENCODING)
     windows: Keys = np.ndarray(len(layout) // 2, "<u8", padded, strides=(2,))
     return windows, np.flatnonzero(np.frombuffer(layout, "<u2") == _SPACE)
 

@@ -14,13 +14,14 @@ import orjson
 import tantivy
 
 from shared.language.analyzer import ANALYZER_VERSION
+from shared.search.names import Names
 from shared.search.request import Facet
 from shared.search.vocabulary import Vocabulary
 from shared.service import Service
 from shared.store.secrets import shared_secret
 from shared.store.tables.projects import Project
 
-FORMAT = 1
+FORMAT = 2
 
 
 def _schema() -> tantivy.Schema:
@@ -57,6 +58,8 @@ class State:
     rewriting_after: int | None = None
     """The last document that the present rewrite has reached."""
     rewrite_wanted: bool = False
+    erasing: bool = False
+    """Whether a segment may still hold the text of a deleted document."""
     built: bool = False
     """Whether the first rewrite, which fills a new index, has ended."""
     vocabulary: str | None = None
@@ -75,6 +78,7 @@ class Snapshot:
     def __init__(self, folder: Path, state: State) -> None:
         self.state = state
         self.vocabulary = Vocabulary.open(folder / state.vocabulary if state.vocabulary else None)
+        self.names = _names(_names_file(folder, state.thesaurus)) if state.thesaurus else Names()
         path = str(folder / "tantivy") if state.stamp else None
         index = tantivy.Index(SCHEMA, path)
         index.config_reader("manual")
@@ -117,7 +121,7 @@ class SearchIndex:
         try:
             return _snapshots(self.folder).of(self._saved())
         except FileNotFoundError:
-            # The writer replaced the vocabulary between our two reads.
+            # The writer replaced the vocabulary or the names between our two reads.
             return _snapshots(self.folder).of(self._saved())
 
     def save(self, state: State) -> None:
@@ -125,6 +129,25 @@ class SearchIndex:
         draft = self.folder / "state.draft"
         draft.write_bytes(orjson.dumps(state))
         draft.replace(self.folder / "state.json")
+
+    def keep_names(self, thesaurus_blob: str, listing: bytes) -> None:
+        draft = self.folder / "names.draft"
+        draft.write_bytes(listing)
+        draft.replace(_names_file(self.folder, thesaurus_blob))
+
+    def drop_leftovers(self, state: State) -> None:
+        """The vocabularies and names that the saved state no longer points to."""
+        for folder in self.folder.glob("vocabulary-*"):
+            if folder.name != state.vocabulary:
+                shutil.rmtree(folder)
+        for file in self.folder.glob("names-*"):
+            if file != _names_file(self.folder, state.thesaurus or ""):
+                file.unlink()
+
+    def segment_sizes(self) -> list[tuple[int, bool]]:
+        """In a searcher's order: the documents of each, and whether any is marked as deleted."""
+        listed = orjson.loads((self.folder / "tantivy" / "meta.json").read_bytes())["segments"]
+        return [(segment["max_doc"], bool(segment["deletes"])) for segment in listed]
 
     def open(self) -> tantivy.Index:
         (self.folder / "tantivy").mkdir(exist_ok=True)
@@ -157,6 +180,15 @@ class SearchIndex:
 
 def indexes_folder(home: Path) -> Path:
     return home / "search"
+
+
+def _names_file(folder: Path, thesaurus_blob: str) -> Path:
+    return folder / f"names-{thesaurus_blob}.json"
+
+
+@lru_cache(maxsize=8)
+def _names(file: Path) -> Names:
+    return Names(file.read_bytes())
 
 
 def _state(saved: bytes) -> State:

@@ -3,52 +3,50 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, cached_property
 
+import orjson
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from shared.search.words import fold
+from shared.language.spelling import without_accents
 from shared.thesaurus import Kind, Thesaurus
 
-_PUNCTUATION = re.compile(r"[^\w\n]+")
+_PUNCTUATION = re.compile(r"\W+")
 _SHORTEST_INEXACT = 6
 
 
 class Names:
-    """Every term in every language, without case, diacritics or punctuation."""
+    """Every term in every language, without case, diacritics or punctuation.
 
-    def __init__(self, thesaurus: Thesaurus | None) -> None:
-        self._thesaurus = thesaurus
-        self._uris: dict[str, tuple[str, ...]] = {}
-        for language in (thesaurus.languages or ["en"]) if thesaurus else []:
-            assert thesaurus
+    Listing EuroVoc's takes seconds, so the index keeps what `listed` gives. Of that, a query needs
+    only the terms of about its own length.
+    """
+
+    def __init__(self, listing: bytes | None = None) -> None:
+        saved = orjson.loads(listing or b"{}")
+        self._uris: list[str] = saved.get("uris", [])
+        self._terms: dict[str, tuple[str, list[int]]] = saved.get("terms", {})
+        self._all_words: str = saved.get("words", "")
+        self._of_length = cache(self._split)
+
+    @staticmethod
+    def listed(thesaurus: Thesaurus) -> bytes:
+        by_length: dict[int, dict[tuple[str, int], None]] = defaultdict(dict)
+        for language in thesaurus.languages or ["en"]:
             terms = list(thesaurus.terms(language))
             for (position, _, _), key in zip(terms, _keys([it[1] for it in terms]), strict=True):
-                known, uri = self._uris.get(key, ()), thesaurus.uris[position]
-                self._uris[key] = known if uri in known else (*known, uri)
-        self._uris.pop("", None)
-        # One edit leaves the first letter or the last as it is.
-        self._by_end: dict[tuple[int, int, str], list[str]] = defaultdict(list)
-        for key in self._uris:
-            self._by_end[len(key), 0, key[0]].append(key)
-            self._by_end[len(key), -1, key[-1]].append(key)
-        self.words = frozenset(" ".join(self._uris).split())
+                by_length[len(key)][key, position] = None
+        packed = {
+            str(length): ("\n".join(key for key, _ in pairs), [position for _, position in pairs])
+            for length, pairs in by_length.items()
+            if length
+        }
+        words = " ".join({word for lines, _ in packed.values() for word in lines.split()})
+        return orjson.dumps({"uris": list(thesaurus.uris), "terms": packed, "words": words})
 
-    def domain(self, typed: str) -> str | None:
-        """The domain with that notation or label, with or without its number."""
-        [key], thesaurus = _keys([typed]), self._thesaurus
-        if thesaurus is None:
-            return None
-        for uri in thesaurus.of_kind(Kind.DOMAIN):
-            labels = _keys([thesaurus.label(uri, it) for it in thesaurus.languages or ["en"]])
-            if key in {
-                thesaurus.notation(uri),
-                *labels,
-                *(it.lstrip("0123456789 ") for it in labels),
-            }:
-                return uri
-        return None
+    def has_word(self, folded: str) -> bool:
+        return folded in self._words
 
     def named_by(self, text: str, *, all_words_known: bool) -> list[str]:
         """A query may differ from the term in its last letters, or by one typing error.
@@ -56,23 +54,42 @@ class Names:
         A word that the collection has is no typing error: `election` does not name `electron`.
         """
         [key] = _keys([text])
-        if key in self._uris or len(key) < _SHORTEST_INEXACT or any(map(str.isdigit, key)):
-            return list(self._uris.get(key, ()))
-        ends = [(len(key) + more, end, key[end]) for more in (-1, 0, 1) for end in (0, -1)]
-        nearby = [name for end in ends for name in self._by_end.get(end, ())]
-        close = process.extract(key, nearby, scorer=OSA.distance, score_cutoff=1, limit=None)
-        names = [
-            name
-            for name, _, _ in close
+        exact = [uri for _, uri in self._near(key, len(key), edits=0)]
+        if exact or len(key) < _SHORTEST_INEXACT or any(map(str.isdigit, key)):
+            return exact
+        uris = {
+            uri
+            for more in (-1, 0, 1)
+            for name, uri in self._near(key, len(key) + more, edits=1)
             if not all_words_known or name.startswith(key) or key.startswith(name)
-        ]
-        uris = {uri for name in names for uri in self._uris[name]}
+        }
         return list(uris) if len(uris) == 1 else []
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(self._all_words.split())
+
+    def _near(self, key: str, length: int, edits: int) -> list[tuple[str, str]]:
+        names, positions = self._of_length(length)
+        close = process.extract(key, names, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        return [(name, self._uris[positions[at]]) for name, _, at in close]
+
+    def _split(self, length: int) -> tuple[list[str], list[int]]:
+        lines, positions = self._terms.get(str(length), ("", []))
+        return lines.splitlines(), positions
+
+
+def domain_named(thesaurus: Thesaurus, typed: str) -> str | None:
+    """The domain with that notation or label, with or without its number."""
+    [key] = _keys([typed])
+    for uri in thesaurus.of_kind(Kind.DOMAIN):
+        labels = _keys([thesaurus.label(uri, it) for it in thesaurus.languages or ["en"]])
+        if key in {thesaurus.notation(uri), *labels, *(it.lstrip("0123456789 ") for it in labels)}:
+            return uri
+    return None
 
 
 def _keys(terms: Sequence[str]) -> list[str]:
-    folded = fold([" ".join(term.casefold().split()) for term in terms])
-    return [_PUNCTUATION.sub(" ", term).strip() for term in folded]
-
-
-names_of = lru_cache(maxsize=8)(Names)
+    folded = [term.casefold() for term in terms]
+    plain = {ord(it): _PUNCTUATION.sub(" ", without_accents(it)) for it in set("".join(folded))}
+    return [" ".join(term.translate(plain).split()) for term in folded]

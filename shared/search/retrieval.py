@@ -10,7 +10,6 @@ from shared.search import queries
 from shared.search.facets import Counting
 from shared.search.index import Snapshot
 from shared.search.matching import Matcher, parse, phrase_queries
-from shared.search.names import Names
 from shared.search.ranking import POOL, Pool
 from shared.search.request import MAX_QUERY_CHARACTERS, Facet, Method, Ranked, Request
 from shared.search.terms import Expander, Term
@@ -18,7 +17,7 @@ from shared.search.weighting import Floats
 
 
 class Retrieval:
-    def __init__(self, snapshot: Snapshot, names: Names, request: Request) -> None:
+    def __init__(self, snapshot: Snapshot, request: Request) -> None:
         if len(request.text) > MAX_QUERY_CHARACTERS:
             raise InputError(f"a query may have at most {MAX_QUERY_CHARACTERS} characters")
         self._snapshot, self._request = snapshot, request
@@ -27,11 +26,11 @@ class Retrieval:
         self._conditions = visible + queries.chosen(request.filters)
         self._phrases = phrase_queries(snapshot, parsed.phrases)
         self._excluded = phrase_queries(snapshot, parsed.excluded)
-        self._expander = expander = Expander(snapshot, visible, names.words)
+        self._expander = expander = Expander(snapshot, visible)
         self._split = cache(expander.parts)
         whole_words = request.method in {Method.WORDS, Method.STEMS}
         self.terms = expander.terms(parsed.text, whole_words=whole_words)
-        self.descriptors = names.named_by(parsed.text, all_words_known=expander.all_known)
+        self.descriptors = snapshot.names.named_by(parsed.text, all_words_known=expander.all_known)
         self.corrections = (
             {} if self.descriptors and not expander.all_known else expander.corrections
         )

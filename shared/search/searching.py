@@ -10,7 +10,7 @@ from shared.errors import InputError
 from shared.search import follower, queries
 from shared.search.feeding import Feeder
 from shared.search.index import SearchIndex
-from shared.search.names import names_of
+from shared.search.names import domain_named
 from shared.search.request import (
     MAX_DEPTH,
     MAX_FILTERS,
@@ -113,7 +113,7 @@ class Search:
         return self._snapshot.document_ids([address for _, address in hits])
 
     def _retrieval(self, request: Request) -> Retrieval:
-        return Retrieval(self._snapshot, names_of(self._thesaurus), request)
+        return Retrieval(self._snapshot, request)
 
     def _count(
         self, request: Request, facet: Facet, value: str, counts: Mapping[Facet, Mapping[str, int]]
@@ -138,16 +138,12 @@ class Search:
             return typed.lower()
         if facet not in {Facet.DESCRIPTOR, Facet.DOMAIN}:
             return typed
-        if self._thesaurus and typed in self._thesaurus:
-            return typed
-        if (
-            self._thesaurus
-            and facet is Facet.DESCRIPTOR
-            and (uri := self._thesaurus.resolve(typed))
-        ):
-            return uri
-        if facet is Facet.DOMAIN and (uri := names_of(self._thesaurus).domain(typed)):
-            return uri
+        if thesaurus := self._thesaurus:
+            if typed in thesaurus:
+                return typed
+            is_domain = facet is Facet.DOMAIN
+            if uri := domain_named(thesaurus, typed) if is_domain else thesaurus.resolve(typed):
+                return uri
         raise InputError(f"the project's thesaurus has no {facet} {typed!r}")
 
     def _listed(

@@ -1,7 +1,7 @@
 """The canonical form of a word that was typed without diacritics or with errors."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -20,23 +20,6 @@ _SOUND_OF = {letter: sound for sound in _SOUNDS for letter in sound}
 _UNSOUNDED = f"[^{''.join(_SOUNDS)}\n]*+"
 
 
-class Dictionary:
-    """The words that are spelt right: the thesaurus's, and those of some languages."""
-
-    def __init__(self, folded_terms: Container[str], languages: Iterable[str]) -> None:
-        self._folded_terms = folded_terms
-        self._languages = tuple(languages)
-
-    def __contains__(self, word: str) -> bool:
-        if fold([word])[0] in self._folded_terms:
-            return True
-        from simplemma import is_known
-        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-        languages = (it for it in self._languages if it in SUPPORTED_LANGUAGES)
-        return any(is_known(word, language, low_memory=True) for language in languages)
-
-
 def with_diacritics(word: str, vocabulary: Vocabulary, seen: Callable[[str], bool]) -> str | None:
     """The most frequent word that differs only in its diacritics and that passes `seen`."""
     [folded] = fold([word])
@@ -47,16 +30,16 @@ def with_diacritics(word: str, vocabulary: Vocabulary, seen: Callable[[str], boo
 
 
 def corrected(
-    word: str, vocabulary: Vocabulary, dictionary: Dictionary, seen: Callable[[str], bool]
+    word: str, vocabulary: Vocabulary, is_right: Callable[[str], bool], seen: Callable[[str], bool]
 ) -> str | None:
-    """The nearest candidate that passes `seen`; among equals, one in the dictionary or frequent."""
+    """The nearest candidate that passes `seen`; among equals, one spelt right or frequent."""
     [folded] = fold([word])
     if len(folded) < SHORTEST_CORRECTED or not word.isalpha():
         return None
 
     def preference(number: int) -> tuple[int, bool, int]:
         distance = OSA.distance(folded, vocabulary.folded(number))
-        known = vocabulary.word(number) in dictionary
+        known = is_right(vocabulary.word(number))
         return distance, not known, -int(vocabulary.frequencies[number])
 
     edits = 1 if len(folded) < 8 else 2
@@ -65,7 +48,7 @@ def corrected(
         *_by_sound(folded, vocabulary, edits + 1),
         *_by_trigrams(folded, vocabulary),
     }
-    if not candidates or word in dictionary:
+    if not candidates or is_right(word):
         return None
     return next(filter(seen, map(vocabulary.word, sorted(candidates, key=preference))), None)
 

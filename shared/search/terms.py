@@ -1,6 +1,6 @@
 """From the words of a query to the words of the collection that they stand for."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from tantivy import Query
 
 from shared.language.compounds import LINKING_LETTERS, CompoundSplitter
+from shared.language.dictionary import is_known
 from shared.search import queries, spelling
 from shared.search.index import Snapshot
 from shared.search.words import analyze, fold, stem_of
@@ -52,13 +53,10 @@ class Term:
 class Expander:
     """Makes the terms of one query. It corrects words by what its user may see, and no more."""
 
-    def __init__(
-        self, snapshot: Snapshot, visible: Sequence[Query], term_words: Container[str]
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, visible: Sequence[Query]) -> None:
         self._snapshot = snapshot
         self._vocabulary = snapshot.vocabulary
         self._visible = visible
-        self._dictionary = spelling.Dictionary(term_words, snapshot.main_languages)
         self._compounding = [it for it in snapshot.languages if it in LINKING_LETTERS]
         self._corrections_left = MAX_CORRECTIONS
         self.corrections: dict[str, str] = {}
@@ -120,6 +118,10 @@ class Expander:
     def _seen(self, word: str) -> bool:
         return self._snapshot.count(queries.within(queries.term("words", word), self._visible)) > 0
 
+    def _is_spelt_right(self, word: str) -> bool:
+        in_thesaurus = self._snapshot.names.has_word(fold([word])[0])
+        return in_thesaurus or any(is_known(word, it) for it in self._snapshot.main_languages)
+
     def _restore_diacritics(self, term: Term) -> None:
         typed_here = self._snapshot.searcher.doc_freq("words", term.word)
         if typed_here and fold([term.word]) != [term.word]:
@@ -133,7 +135,7 @@ class Expander:
         if not self._corrections_left:
             return
         self._corrections_left -= 1
-        word = spelling.corrected(term.word, self._vocabulary, self._dictionary, self._seen)
+        word = spelling.corrected(term.word, self._vocabulary, self._is_spelt_right, self._seen)
         if word is None:
             return
         # Where kindred words will be found anyway, only a slip of one letter is likelier.

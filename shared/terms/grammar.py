@@ -7,8 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from simplemma import Lemmatizer, is_known
-
+from shared.language.dictionary import is_known, lemma_of
 from shared.language.stop_words import general_stop_words
 
 _GRAMMARS = Path(__file__).parent / "grammars"
@@ -45,7 +44,6 @@ class Grammar:
             [Slot(_CLASSES[slot[0]], slot[1:]) for slot in pattern.split()]
             for pattern in rules["patterns"]
         ]
-        self._lemmatizer = Lemmatizer(cache_max_size=0)
         self._prepositions = frozenset(rules["prepositions"].split())
         self._empty = general_stop_words(language) | frozenset(rules["empty"].split())
         self._classes = [(re.compile(rule, re.VERBOSE), kind) for kind, rule in rules["classes"]]
@@ -65,7 +63,7 @@ class Grammar:
             return Reading(PREPOSITION)
         if len(word) < 3 or not word.isalpha() or word in self._empty:
             return Reading()
-        lemma = self._lemmatizer.lemmatize(word, self._language).lower()
+        lemma = lemma_of(word, self._language).lower()
         kind = "" if lemma in self._empty else self._kind(word, lemma)
         if not kind:
             return Reading()

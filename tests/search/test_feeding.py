@@ -7,6 +7,7 @@ from sqlalchemy import update
 
 from benchmarks import stored
 from shared.documents import Document
+from shared.search import feeding
 from shared.search.feeding import Feeder
 from shared.search.index import SearchIndex
 from shared.search.request import Facet
@@ -38,6 +39,26 @@ def test_new_documents_appear_and_deleted_ones_leave_the_disk(library):
         batches.remove(session, batch, with_corpus=False)
     assert library.ids("quixzelbrand") == library.ids("quixzelbrant") == []
     assert library.ids("cod") == ["cod"]
+    assert not on_disk(library, "quixzelbrand")
+
+
+def test_a_deletion_moves_only_the_documents_of_its_segments(library, monkeypatch):
+    assert library.ids("cod") == ["cod"]
+    batch = library.add(Document("secret", "Quixzelbrand"))
+    library.add(Document("neighbour", "herring"))
+    [hit] = library.results("quixzelbrand").hits
+    with library.service.database.write() as session:
+        # Each now has an older copy, marked as deleted, in its first segment.
+        changes.record(session, library.project.id, [1, hit.document_id])
+    assert library.results().total == 9
+    moved, entries = [], feeding.entries
+    monkeypatch.setattr(
+        feeding, "entries", lambda items, it: moved.extend(items) or entries(items, it)
+    )
+    with library.service.database.write() as session:
+        batches.remove(session, batch, with_corpus=False)
+    assert library.results().total == 8
+    assert sorted(item.id for item in moved) == ["cod", "neighbour"]
     assert not on_disk(library, "quixzelbrand")
 
 
