@@ -60,6 +60,7 @@ services:
     image: postgres:17
     restart: unless-stopped
     shm_size: 256m
+    command: ["postgres", "-c", "max_connections=400"]
     environment:
       POSTGRES_USER: temos
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}

@@ -47,11 +47,14 @@ class Settings:
         def switch(name: str) -> bool:
             return (text(name) or "").lower() in {"1", "true", "yes", "on"}
 
+        redis_url = text("REDIS_URL")
+        if redis_url and not redis_url.startswith(("redis://", "rediss://", "unix://")):
+            raise InputError("REDIS_URL must start with redis://, rediss:// or unix://")
         home = Path(text("TEMOS_HOME") or user_data_path("temos")).expanduser().resolve()
         return cls(
             home=home,
             database_url=text("DATABASE_URL") or f"sqlite:///{home / 'temos.db'}",
-            redis_url=text("REDIS_URL"),
+            redis_url=redis_url,
             public_url=text("TEMOS_PUBLIC_URL"),
             trusted_proxies=number("TEMOS_TRUSTED_PROXIES", cls.trusted_proxies),
             secret_key=text("TEMOS_SECRET_KEY"),

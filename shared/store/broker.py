@@ -1,7 +1,9 @@
 """Wakes workers through Redis. A message only says "there is work": it may be lost or repeated."""
 
 import logging
+import re
 import socket
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from celery import Celery
 
 DRAIN_TASK = "temos.drain"
+_ENOUGH_MESSAGES = 200
 
 logger = logging.getLogger(__name__)
 
@@ -18,11 +21,16 @@ logger = logging.getLogger(__name__)
 def celery_app(redis_url: str) -> "Celery":
     from celery import Celery
 
-    # Kombu has its own name for the scheme of a Unix socket.
-    url = redis_url.replace("unix://", "redis+socket://", 1)
+    url = redis_url
+    if url.startswith("unix:"):
+        # Kombu has its own names for a Unix socket and its database's number.
+        url = re.sub(r"(?<=[?&])db=", "virtual_host=", url.replace("unix:", "redis+socket:", 1))
+    elif url.startswith("rediss:") and "ssl_cert_reqs=" not in url:
+        # Left to itself, Kombu accepts any certificate.
+        url += f"{'&' if '?' in url else '?'}ssl_cert_reqs=required"
     app = Celery("temos", broker=url, set_as_current=False, fixups=[])
     timeouts: dict[str, object] = {"socket_timeout": 2, "max_retries": 0}
-    if url == redis_url:
+    if not redis_url.startswith("unix:"):
         probes = {socket.TCP_KEEPIDLE: 5, socket.TCP_KEEPINTVL: 2, socket.TCP_KEEPCNT: 3}
         timeouts |= {"socket_keepalive": True, "socket_keepalive_options": probes}
         timeouts["socket_connect_timeout"] = 1
@@ -39,8 +47,6 @@ def celery_app(redis_url: str) -> "Celery":
         worker_proc_alive_timeout=60,
         worker_cancel_long_running_tasks_on_connection_loss=False,
     )
-    if url.startswith("rediss:") and "ssl_cert_reqs" not in url:
-        app.conf.broker_use_ssl = {"ssl_cert_reqs": "required"}
     return app
 
 
@@ -57,7 +63,9 @@ class Broker:
         if not self._url:
             return
         try:
-            self._app.send_task(DRAIN_TASK, queue=lane.value, ignore_result=True)
+            # Busy workers take no messages, which would otherwise pile up with the backlog.
+            if self._ask(lambda redis: redis.llen(lane.value)) < _ENOUGH_MESSAGES:
+                self._app.send_task(DRAIN_TASK, queue=lane.value, ignore_result=True)
         except Exception as error:  # Kombu passes on the errors of Redis and of sockets alike.
             logger.warning("the broker cannot be reached: %s", error)
 
@@ -65,8 +73,11 @@ class Broker:
         if not self._url:
             return False
         try:
-            pool: Any = self._app.pool
-            with pool.acquire(block=True) as connection:
-                return bool(connection.default_channel.client.ping())
+            return bool(self._ask(lambda redis: redis.ping()))
         except Exception:
             return False
+
+    def _ask(self, question: Callable[[Any], int]) -> int:
+        pool: Any = self._app.pool
+        with pool.acquire(block=True) as connection:
+            return question(connection.default_channel.client)

@@ -35,6 +35,7 @@ from shared.store.locks import file_lock
 OUTAGES = (OperationalError, InterfaceError, InternalError)
 """What a database that is down, full or unreachable raises."""
 STALL_SECONDS = 10
+_PROGRAM_LIMIT_EXCEEDED = "54000"
 
 
 class Database:
@@ -49,13 +50,18 @@ class Database:
             "max_overflow": -1,
         }
         if self.is_sqlite:
+            if sqlite3.sqlite_version_info < (3, 35):
+                raise UnavailableError(
+                    f"this Python has SQLite {sqlite3.sqlite_version}, and temos needs 3.35 or "
+                    "newer: use another Python, or name a PostgreSQL database in DATABASE_URL"
+                )
             self.engine = create_engine(self.url, connect_args={"timeout": 30}, **options)
             event.listen(self.engine, "connect", _prepare_sqlite)
             self._lock_path = Path(f"{self.url.database}.lock")
         else:
-            self.engine = create_engine(
-                self.url, connect_args=_POSTGRESQL_OPTIONS, pool_pre_ping=True, **options
-            )
+            # The queue relies on this level, whatever the server's default is.
+            options |= {"isolation_level": "READ COMMITTED", "pool_pre_ping": True}
+            self.engine = create_engine(self.url, connect_args=_POSTGRESQL_OPTIONS, **options)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -77,7 +83,8 @@ class Database:
 
         Unless it is `durable`, SQLite does not wait for the disk, and a power cut may undo it.
         """
-        # SQLite's own busy handler polls, and so starves writers under load.
+        # SQLite's own busy handler polls, and so starves writers under load. The lock also keeps a
+        # checkpoint from racing a commit, which can damage the file before SQLite 3.51.3.
         turn = file_lock(self._lock_path) if self.is_sqlite else nullcontext()
         with turn, self._session() as session:
             execute = session.connection().exec_driver_sql
@@ -105,6 +112,8 @@ def _outages() -> Iterator[None]:
         yield
     except OUTAGES as error:
         cause = str(error.orig).partition("\n")[0]
+        if getattr(error.orig, "sqlstate", None) == _PROGRAM_LIMIT_EXCEEDED:
+            raise InputError(f"a name or id is too long for PostgreSQL: {cause}") from error
         raise UnavailableError(f"the database cannot be used: {cause}") from error
 
 
@@ -158,6 +167,7 @@ def clock(session: Session) -> ColumnElement[float]:
 
 _POSTGRESQL_OPTIONS = {
     "application_name": "temos",
+    "client_encoding": "utf8",
     "connect_timeout": 5,
     "tcp_user_timeout": 10_000,
     "keepalives_idle": 5,

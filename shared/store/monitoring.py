@@ -87,4 +87,22 @@ def report_gone(session: Session, name: str) -> None:
 
 
 def forget_old(session: Session) -> None:
+    """Drop workers that are long gone, and fold old minutes' tallies into minute 0."""
     session.execute(delete(Worker).where(Worker.seen_at < clock(session) - 3_600))
+    old = Tally.minute.between(1, int(now().timestamp() // 60) - 60)
+    sums = (Tally.outcome, Tally.documents, Tally.seconds)
+    for outcome, documents, seconds in sorted(
+        session.connection().execute(delete(Tally).where(old).returning(*sums))
+    ):
+        tally(session, 0, outcome, documents, seconds)
+
+
+def tally(session: Session, minute: int, outcome: str, documents: int, seconds: float) -> None:
+    row = {"minute": minute, "outcome": outcome, "documents": documents, "seconds": seconds}
+    add = upsert(session, Tally)
+    sums = {
+        "documents": Tally.documents + add.excluded.documents,
+        "seconds": Tally.seconds + add.excluded.seconds,
+    }
+    add = add.on_conflict_do_update(index_elements=["minute", "outcome"], set_=sums)
+    session.connection().execute(add, row)

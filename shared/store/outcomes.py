@@ -14,14 +14,13 @@ from sqlalchemy.orm import Session
 
 from shared.batching import grouped
 from shared.documents import Document, Failure, Indexed, Suggestion
-from shared.store import batches, blobs, changes, leases, queue
+from shared.store import batches, blobs, changes, leases, monitoring, queue
 from shared.store.batches import Place
 from shared.store.bulk import Rows
 from shared.store.database import Database, among, upsert
 from shared.store.queue import Lane, Stage
 from shared.store.tables.base import now
 from shared.store.tables.batches import INPUT_ORDER, Batch, Result, StoredDocument, Upload
-from shared.store.tables.installation import Tally
 from shared.store.tables.projects import text_columns
 from shared.store.tables.work import Task
 
@@ -179,10 +178,11 @@ def _count(session: Session, batch: Batch, outcomes: Outcomes, *, tally: bool) -
     batch.failed += len(outcomes) - counts["done"]
     batches.finish_if_done(session, batch)
     changes.record(session, batch.project_id, list(outcomes))
-    if tally and outcomes:
+    if tally:
         moment = now()
-        latency = (moment - batch.created_at).total_seconds()
-        _tally(session, int(moment.timestamp() // 60), counts, latency)
+        minute, waited = int(moment.timestamp() // 60), (moment - batch.created_at).total_seconds()
+        for outcome, count in sorted(counts.items()):
+            monitoring.tally(session, minute, outcome, count, count * waited)
 
 
 def _result_columns(outcome: Indexed | Failure) -> dict[str, Any]:
@@ -200,18 +200,3 @@ def _result_columns(outcome: Indexed | Failure) -> dict[str, Any]:
         "reason": None,
         "message": None,
     }
-
-
-def _tally(session: Session, minute: int, counts: Counter[str], latency: float) -> None:
-    add = upsert(session, Tally)
-    sums = {
-        "documents": Tally.documents + add.excluded.documents,
-        "seconds": Tally.seconds + add.excluded.seconds,
-    }
-    session.connection().execute(
-        add.on_conflict_do_update(index_elements=["minute", "outcome"], set_=sums),
-        [
-            {"minute": minute, "outcome": outcome, "documents": count, "seconds": count * latency}
-            for outcome, count in sorted(counts.items())
-        ],
-    )

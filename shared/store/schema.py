@@ -5,11 +5,13 @@ from pathlib import Path
 from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
-from shared.errors import UnavailableError
+from shared.errors import InputError, UnavailableError
 from shared.store.database import Database, named_lock
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+_ENCODINGS = {"UTF8", "SQL_ASCII"}
+"""The second stores bytes as they come."""
 
 
 def stored_version(session: Session) -> str | None:
@@ -48,5 +50,10 @@ def migrate(database: Database, version: str) -> None:
             # The journal mode stays with the file, and cannot be set inside a transaction.
             for statement in ("COMMIT", "PRAGMA journal_mode = WAL", "BEGIN IMMEDIATE"):
                 connection.exec_driver_sql(statement)
+        elif (encoding := session.scalar(text("SHOW server_encoding"))) not in _ENCODINGS:
+            raise InputError(
+                f"the database's encoding is {encoding}, which cannot hold every language: "
+                "create it with ENCODING 'UTF8'"
+            )
         named_lock(session, "temos migration")
         command.upgrade(config, version)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select, update
 
 from benchmarks.servers import wait_for
+from shared.documents import Indexed
 from shared.errors import ConflictError, InputError, OverloadedError, Reason, UnavailableError
 from shared.service import Service
 from shared.store import batches, blobs, changes, database, documents, intake, projects, queue
@@ -264,3 +265,20 @@ def test_a_writer_that_freezes_while_copying_is_cut_off(service, monkeypatch):
         secrets.insert(session)
     with service.database.write() as session:
         assert projects.create(session, "held", "fr").language == "fr"
+
+
+@on_both_databases
+def test_whatever_a_reader_gives_can_be_stored(service, project, send):
+    deep = "[" * 300 + "]" * 300
+    long = random.Random(1).randbytes(4_000).hex()
+    lines = [
+        f'{{"text": "One", "deep": {deep}}}',
+        '{"text": "Two \\u0000", "id": "a\\u0000", "k\\u0000": "\\u0000", "n": 1e999}',
+        f'{{"text": "Three", "id": "{long}", "title": "{long}", "big": {10**30}}}',
+        f'{{"text": "Four", "language": "{long}", "date": "{long}"}}',
+        '{"text": "Five \\ud800", "\\udc00": 1}',
+        '{"text": "Six"}',
+    ]
+    batch = send(project, {f"{long}\udcff.jsonl": "\n".join(lines)})
+    assert counts(service, batch)[:2] == ("finished", 6)
+    assert isinstance(outcomes(service, batch)[-1], Indexed)

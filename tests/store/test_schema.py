@@ -1,12 +1,17 @@
+import random
+
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import func, select, text
 
 from shared.errors import InputError, UnavailableError
 from shared.service import Service
+from shared.store import monitoring
 from shared.store.database import Database
 from shared.store.tables import all_tables
+from shared.store.tables.installation import Secret, Tally
 from tests.conftest import on_both_databases
 
 
@@ -36,3 +41,36 @@ def test_a_newer_database_is_refused(service):
 def test_an_unusable_url_is_named(url):
     with pytest.raises(InputError, match="DATABASE_URL"):
         Database(url)
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+def test_a_postgresql_database_holds_any_text_or_is_refused(postgres, monkeypatch, encoding):
+    url = postgres.new_database()
+    name = url.partition("@/")[2].partition("?")[0]
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}x ENCODING '{encoding}' TEMPLATE template0")
+    monkeypatch.setenv("DATABASE_URL", url.replace(name, f"{name}x"))
+    if encoding == "LATIN1":
+        with pytest.raises(InputError, match="encoding is LATIN1"):
+            Service()
+        return
+    with Service().database.write() as session:
+        session.add(Secret(name="ž", value="Ελλάδα"))
+        assert session.scalar(select(Secret.value).filter_by(name="ž")) == "Ελλάδα"
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_key_too_long_to_index_is_not_taken_for_an_outage(service):
+    with pytest.raises(InputError, match="too long"), service.database.write() as session:
+        session.add(Secret(name=random.Random(1).randbytes(3_000).hex(), value=""))
+
+
+@on_both_databases
+def test_old_tallies_are_folded_and_the_totals_stay(service):
+    with service.database.write() as session:
+        for minute in range(1, 6):
+            monitoring.tally(session, minute, "done", minute, 2.0)
+        monitoring.forget_old(session)
+        status = monitoring.status(session)
+        assert (status.outcomes, status.latency_seconds) == ({"done": 15}, 10.0)
+        assert session.scalar(select(func.count(Tally.minute))) == 1
