@@ -67,7 +67,7 @@ def _entities(document: Document, file: str) -> list[Entity]:
 def _entity(given: Any, length: int, place: str) -> Entity:
     start, end, label = map((given if isinstance(given, dict) else {}).get, Entity._fields)
     start, end = _whole(start), _whole(end)
-    label = normalize("NFKC", label) if isinstance(label, str) else label
+    label = normalize("NFKC", label[:100]) if isinstance(label, str) else label
     if not (type(start) is int and type(end) is int and isinstance(label, str)):
         cause = 'each entity needs whole numbers "start" and "end", and a "label"'
     elif not 0 <= start < end <= length:

@@ -10,7 +10,7 @@ from lxml import etree
 from shared.crosslingual.sentences import align_sentences
 from shared.documents import Document
 from shared.exports.records import NOT_IN_XML
-from shared.formats.tmx import XML_LANG
+from shared.formats.trees import XML_LANG
 
 Pairs = Iterable[tuple[Document, Document]]
 

@@ -132,6 +132,6 @@ def read_subjects(entry: Entry, encoding: str | None) -> tuple[str, ...]:
     """One subject a line: `<uri>`, a tab and its label, or a label alone."""
     with entry.open() as stream:
         lines = tidy(decode(limits.read_whole(stream, limits.TEXT_BYTES), encoding)).splitlines()
-    firsts = (line.strip().split("\t")[0] for line in lines)
+    firsts = (unquoted(line.strip().split("\t")[0]) for line in lines)
     subjects = (first[1:].partition(">")[0] if first[:1] == "<" else first for first in firsts)
     return tuple(dict.fromkeys(filter(None, subjects)))

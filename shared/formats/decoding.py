@@ -12,6 +12,7 @@ from shared.formats.limits import MIB
 
 _SAMPLE_BYTES = 2**16
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MARKS = re.compile(r"([^\w\x00-\u02ff]{100})")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\\[[0-9;]*m)?")
 
 
@@ -47,7 +48,14 @@ def tidy(text: str) -> str:
     """Text with composed accents, plain line ends and no control characters."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", _CONTROL.sub("", text))
+    return composed(_CONTROL.sub("", text))
+
+
+def composed(text: str) -> str:
+    """NFC. Its time grows with the square of a run of accents, so long runs are done in pieces."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return "".join(unicodedata.normalize("NFC", piece) for piece in _MARKS.split(text))
 
 
 def storable(text: str) -> str:
@@ -61,7 +69,7 @@ def readable_name(name: str) -> str:
         return name.replace("\0", " ")
     if re.search("[\udc80-\udcff]", name) and not re.search("[\ud800-\udc7f\udd00-\udfff]", name):
         name = decode(name.encode("utf-8", "surrogateescape"))
-    return unicodedata.normalize("NFC", storable(name))
+    return composed(storable(name))
 
 
 class _Borrowed(io.TextIOWrapper):

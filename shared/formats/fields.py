@@ -103,7 +103,7 @@ def _day(written: str) -> datetime.date | None:
 @lru_cache(maxsize=1024)
 def as_language(written: str) -> str | None:
     """The ISO 639 code for `EN`, `en-GB`, `eng`, `English` or `lietuvių`."""
-    name = unicodedata.normalize("NFKC", written).strip().casefold()
+    name = unicodedata.normalize("NFKC", written[:100]).strip().casefold()
     if name in _NO_LANGUAGE:
         return None
     code = re.split("[-_ .]", name)[0]

@@ -6,7 +6,7 @@ import re
 from shared.documents import Document, SectionKind
 from shared.formats.fields import as_date, known_language
 from shared.formats.paragraphs import Paragraph, compose, plain
-from shared.formats.trees import Element, Flow, flatten, local_name, text_of
+from shared.formats.trees import XML_LANG, Element, Flow, flatten, local_name, text_of
 
 Rules = dict[str, Flow | SectionKind]
 
@@ -110,7 +110,7 @@ def read_tei(root: Element) -> Document:
     paragraphs = [Paragraph(_unescaped(text), role) for text, role in flatten(root, _tei)]
     document = compose(paragraphs)
     document.title = document.title or plain(text_of(root.find(".//{*}titleStmt/{*}title")))
-    document.language = known_language(root.get("lang"))
+    document.language = known_language(root.get("lang") or root.get(XML_LANG))
     codes = root.iterfind(".//{*}classCode[@scheme='eurovoc']")
     document.descriptors = tuple(filter(None, (plain(text_of(code)) for code in codes)))
     if celex := root.get("n"):

@@ -1,7 +1,6 @@
 """A row of a table or a line of JSON as a document, whatever the tool that wrote it."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import xxhash
 from shared.documents import Document, Failure
 from shared.errors import DocumentError, Reason, located
 from shared.formats import limits
-from shared.formats.decoding import storable
+from shared.formats.decoding import composed, storable
 from shared.formats.fields import as_date, as_descriptors, as_language, as_text, invalid
 
 # Each field's names, the preferred one first. A name that loses stays in the metadata.
@@ -138,7 +137,7 @@ def _title_in(metadata: Record) -> str:
 
 
 def _line(value: Any, field: str) -> str:
-    return unicodedata.normalize("NFC", as_text(value, field).replace("\0", " ").strip())
+    return composed(as_text(value, field).replace("\0", " ").strip())
 
 
 def _descriptors(value: Any) -> tuple[str, ...]:
@@ -182,7 +181,7 @@ def _content_id(
     """The same for a row however its columns are ordered or its accents are composed."""
     others = sorted(str(value) for value in metadata.values() if value != "")
     content = orjson.dumps([title, texts, sorted(descriptors), others]).decode()
-    return xxhash.xxh3_128_hexdigest(unicodedata.normalize("NFC", content).encode())[:20]
+    return xxhash.xxh3_128_hexdigest(composed(content).encode())[:20]
 
 
 def _plain(heading: str) -> str:

@@ -13,9 +13,8 @@ from shared.documents import Document
 from shared.errors import DocumentError, Reason
 from shared.formats.fields import known_language
 from shared.formats.paragraphs import plain
-from shared.formats.trees import text_of
+from shared.formats.trees import XML_LANG, text_of
 
-XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _UNITS_A_DOCUMENT = 20
 # These hold the codes of the original's formatting, not its words.
 _CODES = [f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")]

@@ -11,6 +11,8 @@ from shared.errors import DocumentError, Reason
 from shared.formats import limits
 from shared.formats.paragraphs import Paragraph, Role
 
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
 Element: TypeAlias = Any
 """An lxml element. Its published stubs lack most of what a walk needs."""
 

@@ -1,9 +1,10 @@
 """A concept as the readers of thesaurus files hand it over."""
 
-import unicodedata
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
+
+from shared.formats.decoding import composed
 
 UNTAGGED = "und"
 """The language of terms whose file does not state one. They serve every language."""
@@ -44,7 +45,7 @@ class Concept:
 
 def tidy(text: str) -> str:
     """A term with composed accents, single spaces and no NUL."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+    return " ".join(composed(text).replace("\0", "").split())
 
 
 def primary_language(tag: str) -> str:

@@ -5,6 +5,7 @@ import pytest
 
 from shared.documents import Document
 from shared.entities.examples import read_examples
+from shared.entities.rule_files import parse_rules
 from tests.conftest import on_both_databases
 from workers.inline import work_off
 
@@ -102,6 +103,10 @@ def test_offsets_may_have_passed_through_a_table():
     entities = [{"start": "4", "end": 8.0, "label": "per"}]
     document = Document("1", "Ask Anna", language="en", metadata={"entities": entities})
     assert read_examples([("a.jsonl", [document])])["en"][0].entities == [(4, 8, "PER")]
+
+
+def test_rules_may_be_pasted_from_a_spreadsheet():
+    assert parse_rules("LOC: Lie\u0300ge\0\tRiga") == [("LOC", "Liège"), ("LOC", "Riga")]
 
 
 def test_the_job_folds_names_and_feeds_the_page_and_the_facet(service, demo, send, client):

@@ -249,6 +249,7 @@ def test_jrc_acquis_gives_its_descriptors():
     )
     assert (found.text, found.title, found.language) == ("Règlement\nTexte", "Règlement", "fr")
     assert (found.descriptors, found.metadata) == (("1086",), {"celex": "31958R0001"})
+    assert document("a.xml", '<TEI xml:lang="lt"><p>Tekstas</p></TEI>').language == "lt"
 
 
 def test_a_message_and_each_attachment_are_documents():

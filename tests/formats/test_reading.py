@@ -24,7 +24,7 @@ from tests.formats.test_records import ROWS, table, workbook
 ANNIF = {
     "c/1.txt": b"Cod",
     "c/1.key": b"ignored\n",
-    "c/1.tsv": b"<http://example.org/cod>\tcod\n\n<http://example.org/sea>\tsea\n",
+    "c/1.tsv": b'<http://example.org/cod>\tcod\n\n"<http://example.org/sea>"\tsea\n',
     "c/2.txt": b"Tax",
     "c/2.key": b"value added tax\r\n",
     "c/3.json": b'{"text": "Bank", "subjects": [{"label": "banking"}]}',

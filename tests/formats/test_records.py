@@ -76,6 +76,11 @@ def test_decomposed_accents_are_composed(name):
     assert read(name, unicodedata.normalize("NFD", content)) == read(name, content)
 
 
+def test_a_very_long_run_of_accents_is_kept():
+    text = document("a.txt", "e\u0301 x" + "\u0301\u0316" * 300_000, encoding="utf-8").text
+    assert (text[:3], len(text)) == ("é x", 600_003)
+
+
 def test_a_json_text_keeps_its_length_for_offsets_and_its_id_whatever_its_accents():
     text = unicodedata.normalize("NFD", LT)
     decomposed = document("a.jsonl", json.dumps({"text": text}))
