@@ -31,7 +31,7 @@ from shared.store.tables.projects import Project, text_columns
 from shared.store.tables.reviews import Finding, Review
 from web.app import create_app
 
-DOCUMENTS, ACTS, REVIEWED_EVERY, RUNS = 200_000, 3_000, 10, 7
+DOCUMENTS, ACTS, RARE, REVIEWED_EVERY, RUNS = 200_000, 3_000, 20, 10, 7
 FISHING = "uri=http://eurovoc.europa.eu/2879"
 PAGES = [
     "/projects/desk/review",
@@ -58,7 +58,8 @@ def fill(service: Service) -> None:
         stored = projects.get(session, "desk")
         stored.precision_target, stored.auto_accept = 0.9, True
         session.add_all(
-            Batch(id=name, name=name, project_id=project.id) for name in ("large", "small")
+            Batch(id=name, name=name, project_id=project.id, total=total)
+            for name, total in (("large", DOCUMENTS - RARE), ("small", RARE))
         )
     for first in range(1, DOCUMENTS, ACTS):
         ids = range(first, min(first + ACTS, DOCUMENTS + 1))
@@ -82,7 +83,7 @@ def rows(
     project: Project, number: int, act: Document, result: Indexed
 ) -> list[tuple[type, dict[str, Any]]]:
     """The last few documents are the only ones of their batch and language."""
-    rare = number > DOCUMENTS - 20
+    rare = number > DOCUMENTS - RARE
     common = {"project_id": project.id, "batch_id": "small" if rare else "large"}
     keys = {**common, "document_id": number, "language": "lt" if rare else "en"}
     text = text_columns(act) | ({"text": act.title} if number > ACTS else {})

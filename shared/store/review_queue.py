@@ -1,12 +1,13 @@
 """Which documents wait for review, least certain first."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import Select, exists, false, func, select, tuple_
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, Select, exists, false, func, select, tuple_
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from shared.store.paging import Page, Window, paged
 from shared.store.tables.batches import Batch, Result, StoredDocument
@@ -15,6 +16,7 @@ from shared.store.tables.reviews import Review
 
 COUNT_LIMIT = 1_000
 _LISTED_BATCHES = 100
+_SORTED_BATCH = 3_000
 
 
 class State(StrEnum):
@@ -61,7 +63,7 @@ def state_of(project: Project, result: Result, review: Review | None) -> State:
 
 
 def page(session: Session, project: Project, selection: Selection, window: Window) -> Page[Entry]:
-    ids = paged(session, _ids(project, selection), window)
+    ids = paged(session, _ids(session, project, selection), window)
     query = (
         select(StoredDocument.name, Result, Review)
         .join(Result, Result.document_id == StoredDocument.id)
@@ -91,7 +93,7 @@ def counts(session: Session, project: Project, selection: Selection) -> dict[Sta
     """The documents in each state, counted no further than one past `COUNT_LIMIT`."""
 
     def count(state: State) -> int:
-        some = _ids(project, replace(selection, state=state)).limit(COUNT_LIMIT + 1)
+        some = _ids(session, project, replace(selection, state=state)).limit(COUNT_LIMIT + 1)
         return session.scalars(select(func.count()).select_from(some.subquery())).one()
 
     return {state: count(state) for state in State}
@@ -106,13 +108,24 @@ def batches(session: Session, project: Project, selection: Selection) -> list[tu
 
 
 def languages(session: Session, project: Project) -> list[str]:
-    query = select(Result.language).where(Result.project_id == project.id, Result.certainty >= 0)
-    return sorted(filter(None, session.scalars(query.distinct())))
+    indexed = Result.project_id == project.id, Result.reason.is_(None)
+    models = [None, *_distinct(session, Result.model, *indexed)]
+    found = (_distinct(session, Result.language, *indexed, Result.model == it) for it in models)
+    return sorted(set().union(*found))
+
+
+def _distinct(
+    session: Session, column: InstrumentedAttribute[str | None], *leading: ColumnElement[bool]
+) -> Iterator[str]:
+    """Leaps through an index from value to value, where DISTINCT would read every row."""
+    value: str | None = ""
+    while value := session.scalar(select(func.min(column)).where(*leading, column > value)):
+        yield value
 
 
 def after(session: Session, project: Project, selection: Selection, document_id: int) -> int | None:
     """The document to review after this one. Past the end, the queue starts again."""
-    queue = _ids(project, selection)
+    queue = _ids(session, project, selection)
     others = later = queue.where(queue.selected_columns.document_id != document_id)
     if selection.state in _REVIEWED:
         if review := session.get(Review, document_id):
@@ -123,15 +136,19 @@ def after(session: Session, project: Project, selection: Selection, document_id:
     return session.scalar(later.limit(1)) or session.scalar(others.limit(1))
 
 
-def _ids(project: Project, selection: Selection) -> Select[int]:
-    """Both queries read one index alone, in its order."""
+def _ids(session: Session, project: Project, selection: Selection) -> Select[int]:
     reviewed = selection.state in _REVIEWED
     table = Review if reviewed else Result
     query = _reviewed(selection.state) if reviewed else _unreviewed(project, selection.state)
-    query = query.where(table.project_id == project.id)
-    if selection.batch:
-        # As an expression, or SQLite would take the batch's index and then sort all its rows.
-        query = query.where(table.batch_id.concat("") == selection.batch)
+    # SQLite takes no index for an expression. So a small batch is read by its own and sorted, and
+    # a large one is picked out of the queue's.
+    size = selection.batch and session.scalar(select(Batch.total).filter_by(id=selection.batch))
+    if size and size <= _SORTED_BATCH and not reviewed:
+        query = query.where(table.project_id + 0 == project.id, table.batch_id == selection.batch)
+    else:
+        query = query.where(table.project_id == project.id)
+        if selection.batch:
+            query = query.where(table.batch_id.concat("") == selection.batch)
     if selection.language:
         query = query.where(table.language == selection.language)
     return query

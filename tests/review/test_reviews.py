@@ -1,4 +1,5 @@
 import io
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -48,6 +49,8 @@ def test_the_queue_its_filters_and_automatic_acceptance(service, demo, send, act
     assert queue(client) == ["tax", "smog", "cod"]
     assert queue(client, per_page=2, page=2) == ["cod"]
     other = send(demo, {"lt.txt": "Žvejybos kvota", "empty.txt": ""}, language="lt")
+    options = client.get("/projects/demo/review").text.partition('name="language"')[2]
+    assert re.findall(r'<option value="(\w+)"', options) == ["en", "lt"]
     assert queue(client, language="lt") == queue(client, batch=other.id) == ["lt.txt"]
     assert queue(client, state="accepted") == []
 
