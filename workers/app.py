@@ -12,7 +12,6 @@ from contextlib import suppress
 from celery import signals
 
 import shared.formats
-from shared.documents import Document
 from shared.errors import TemosError, UnavailableError
 from shared.logs import configure_logs
 from shared.service import Service
@@ -106,10 +105,12 @@ def _preload(service: Service, lane: Lane) -> None:
 
 
 def _warm_up(service: Service) -> None:
+    from workers.indexing import WARM_UP
+
     with service.database.read() as session:
         trained = [project for project in projects.every(session) if project.active_model]
     if trained:
-        service.model(trained[-1]).index([Document("warm-up", "A text to load the kernels with.")])
+        service.model(trained[-1]).index([WARM_UP])
 
 
 if __name__ == "__main__":

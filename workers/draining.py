@@ -4,15 +4,18 @@ import faulthandler
 import logging
 import sys
 import time
+from contextlib import suppress
 
 from shared.errors import NotFoundError, UnavailableError
 from shared.service import Service
 from shared.store import queue
-from shared.store.leases import LeaseLostError
+from shared.store.leases import LEASE_SECONDS, LeaseLostError
 from shared.store.queue import Lane, Stage
 from shared.store.tables.work import Task
 from workers import indexing, reading, shutdown
 from workers.heartbeat import Heartbeat
+
+_RETRY_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +26,7 @@ def drain(service: Service, lane: Lane, *, urgent_only: bool = False) -> None:
 
 
 def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> bool:
-    """Do one task, if any waits. After an outage its lease runs out, and it is tried again."""
+    """Do one task, if any waits. After an outage it is handed back, and tried again."""
     with service.database.write(durable=False) as session:
         task = queue.claim(session, lane, urgent_only=urgent_only)
     if not task:
@@ -38,12 +41,15 @@ def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> boo
         logger.info("a task was withdrawn", extra=context)
     except shutdown.ShutdownError:
         _hand_back(service, task, lane)
+        service.broker.wake(lane)
     except UnavailableError:
+        _hand_back(service, task, lane)
         raise
     except Exception:
         logger.exception("a task failed, and will be tried in a child process", extra=context)
         if lane == Lane.INDEX:
             _hand_back(service, task, Lane.EXTRACT)
+            service.broker.wake(Lane.EXTRACT)
     else:
         seconds = round(time.monotonic() - started, 3)
         logger.info("%s task done", task.stage, extra=context | {"seconds": seconds})
@@ -75,6 +81,11 @@ def _watch(task: Task) -> None:
 
 
 def _hand_back(service: Service, task: Task, lane: Lane) -> None:
-    with service.database.write() as session:
-        queue.release(session, task, lane)
-    service.broker.wake(lane)
+    """Wait for the database if it is away, but no longer than the lease would have to run."""
+    until = time.monotonic() + LEASE_SECONDS
+    while time.monotonic() < until:
+        with suppress(UnavailableError):
+            with service.database.write() as session:
+                queue.release(session, task, lane)
+            return
+        time.sleep(_RETRY_SECONDS)

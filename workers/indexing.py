@@ -16,6 +16,8 @@ from shared.store.tables.work import Task
 Indexer = Callable[[Sequence[Document]], Sequence[Indexed | Failure]]
 
 TIMEOUT_SECONDS = 300
+WARM_UP = Document("warm-up", "A text to load the kernels with.")
+"""Indexed before a fork, or else each child would load them anew."""
 
 
 def index(
@@ -29,6 +31,8 @@ def index(
     indexer: Indexer = partial(_without_model, project.language)
     if project.active_model:
         indexer = partial(service.model(project).index, precision=project.precision_target)
+    if task.lane != Lane.INDEX:
+        indexer([WARM_UP])
     results: list[Indexed | Failure] = []
     for group in grouped((document, len(document.text)) for document in stored.values()):
         if results:

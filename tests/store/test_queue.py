@@ -282,3 +282,14 @@ def test_whatever_a_reader_gives_can_be_stored(service, project, send):
     batch = send(project, {f"{long}\udcff.jsonl": "\n".join(lines)})
     assert counts(service, batch)[:2] == ("finished", 6)
     assert isinstance(outcomes(service, batch)[-1], Indexed)
+
+
+def test_a_task_that_met_an_outage_is_handed_back_at_once(service, project, send, monkeypatch):
+    def fail(*_):
+        raise UnavailableError("the disk is full")
+
+    send(project, {"a.txt": "One"}, work=False)
+    monkeypatch.setattr(reading, "read", fail)
+    with pytest.raises(UnavailableError):
+        work_once(service, Lane.INDEX)
+    assert claim(service).stage == "read"
