@@ -11,11 +11,11 @@ from sqlalchemy import select
 from shared.batching import GROUP_CHARACTERS, GROUP_ITEMS
 from shared.documents import Document, Failure
 from shared.errors import DocumentError, Reason, located
+from shared.formats.kinds import HEAD_BYTES
 from shared.formats.reading import Member, is_quick, read_file, unpack
 from shared.sandbox import isolated
 from shared.service import Service
 from shared.store import batches, blobs, outcomes
-from shared.store.intake import HEAD_BYTES
 from shared.store.outcomes import Entry
 from shared.store.queue import Lane
 from shared.store.tables.batches import Batch, Upload

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 
 from shared.errors import ConflictError, InputError, OverloadedError
 from shared.formats.decoding import check_encoding, readable_name
+from shared.formats.kinds import HEAD_BYTES
 from shared.formats.reading import is_quick
 from shared.service import Service, active_model
 from shared.store import batches, blobs, queue
@@ -19,8 +20,6 @@ from shared.store.queue import Lane
 from shared.store.tables.base import now
 from shared.store.tables.batches import Batch, Upload
 from shared.store.tables.projects import Project
-
-HEAD_BYTES = 4096
 
 
 def check_capacity(service: Service, owner_id: int | None) -> None:
