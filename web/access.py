@@ -17,6 +17,7 @@ from shared.store import batch_actions, batches, credentials, documents, jobs, p
 from shared.store.tables.batches import Batch
 from shared.store.tables.projects import Project
 from web.context import read, service, wants_json
+from web.inputs import MAX_FILES
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -92,6 +93,7 @@ def guard() -> None:
         abort(403 if caller else 401)
     if caller and request.mimetype == "multipart/form-data":
         request.max_content_length = service().settings.max_upload_bytes
+        request.max_form_parts = MAX_FILES + 100
     # A cookie is the only credential that another site can make a browser send.
     if not g.get("by_token") and (caller or not wants_json()):
         csrf.protect()

@@ -11,8 +11,7 @@ from shared.store.credentials import SESSION_LIFETIME
 from shared.store.secrets import shared_secret
 from web import access, api, errors, languages, pages, serving, templating
 from web.api import specification
-from web.inputs import MAX_FILES
-from web.spool import SpoolingRequest
+from web.forms import SpoolingRequest
 
 MAX_BODY_BYTES = 32 * 2**20
 """For all but uploads, whose limit is a setting."""
@@ -34,7 +33,6 @@ def create_app(service: Service | None = None) -> APIFlask:
         PERMANENT_SESSION_LIFETIME=SESSION_LIFETIME,
         MAX_CONTENT_LENGTH=MAX_BODY_BYTES,
         MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES,
-        MAX_FORM_PARTS=MAX_FILES + 100,
         WTF_CSRF_CHECK_DEFAULT=False,
         WTF_CSRF_SSL_STRICT=False,
         WTF_CSRF_TIME_LIMIT=None,

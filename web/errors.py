@@ -26,6 +26,7 @@ from werkzeug.exceptions import HTTPException
 
 from shared import errors
 from web.context import back, referring_page, wants_json
+from web.forms import refuse_cut_body
 from web.messages import translated
 
 STATUSES = {
@@ -64,6 +65,7 @@ def _status(error: errors.TemosError) -> int:
 def _refuse_bad_json() -> None:
     """The schemas' own parser names no line, and fails on an endless number."""
     if request.is_json and not request.routing_exception and (body := request.get_data()):
+        refuse_cut_body(request.stream)
         # Millions of tiny values would take gigabytes and minutes. Commas in texts count too.
         if sum(map(body.count, b",[{")) > MAX_JSON_VALUES:
             abort(413, f"the body has more than {MAX_JSON_VALUES:,} values: send it in parts")

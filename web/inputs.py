@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
-from flask import request
+from flask import abort, request
 from marshmallow import Schema, ValidationError
 
 from shared.errors import DocumentError, InputError
@@ -12,6 +12,7 @@ from shared.formats.fields import as_language
 from web.errors import faults
 
 MAX_FILES = 100_000
+MAX_FILE_NAME = 4_096
 MAX_LABEL = 200
 
 
@@ -23,6 +24,10 @@ def storable(text: str) -> str:
 def sent_files(field: str) -> list[tuple[str, IO[bytes]]]:
     # A file field that was left empty arrives as a file with no name.
     sent = request.files.getlist(field)
+    if len(sent) > MAX_FILES:
+        abort(413)
+    if any(len(file.filename or "") > MAX_FILE_NAME for file in sent):
+        raise InputError(f"a file's name, with its folders, may have {MAX_FILE_NAME:,} characters")
     if files := [(storable(file.filename), file.stream) for file in sent if file.filename]:
         return files
     raise InputError(f'no file was sent: put each in the multipart field "{field}"')

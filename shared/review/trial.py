@@ -9,7 +9,7 @@ from shared.roles import Caller
 from shared.service import Service
 from shared.store.tables.projects import Project
 
-MAX_CHARACTERS = 20_000_000
+MAX_CHARACTERS = 5_000_000
 
 
 def index_now(

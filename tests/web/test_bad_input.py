@@ -1,14 +1,17 @@
 """Nonsense in any field of any page is refused or ignored, and is never a server error."""
 
-from urllib.parse import urljoin, urlsplit
+import io
+from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.routes import routes
 from tests.conftest import on_both_databases
 from tests.web.conftest import QUERY
-from web import spool
+from web import forms as form_reading
 
 NONSENSE = ["", "\0", "-1", "nan", "9" * 30, "ž'\"<%_\\" * 300]
 LEFT_ALONE = ("/sign-out", "/language")
@@ -81,7 +84,28 @@ def test_bodies_of_countless_small_values_are_refused(app, demo, client):
 def test_an_uploads_fields_are_limited_together_and_its_files_are_not(
     project, client, upload, monkeypatch
 ):
-    monkeypatch.setattr(spool, "MAX_FIELD_BYTES", 200_000)
+    monkeypatch.setattr(form_reading, "MAX_FIELD_BYTES", 200_000)
     assert upload(client, {"a.txt": "cod " * 200_000}, work=False).status_code == 202
     fields = {f"field{number}": "x" * 50_000 for number in range(8)}
     assert upload(client, {"a.txt": "cod"}, work=False, **fields).status_code == 413
+
+
+@given(st.lists(st.sampled_from([*"%+\\xnNu{0aF=ž\n", "%C5", "%be", "%25", "%5C"])).map("".join))
+def test_form_fields_are_unquoted_as_urllib_does(field):
+    expected = unquote_to_bytes(field.replace("+", " ")).decode(errors="replace")
+    assert form_reading.unquoted(field.encode()) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "kind"), [("suggest", "x-www-form-urlencoded"), ("suggest-batch", "json")]
+)
+def test_a_chunked_body_past_the_limit_is_refused_and_not_cut(app, demo, token, call, kind):
+    app.config["MAX_CONTENT_LENGTH"] = 100
+    answer = app.test_client().post(
+        f"/v1/projects/demo/{call}",
+        input_stream=io.BytesIO(b"text=" + b"cod+" * 50),
+        content_type=f"application/{kind}",
+        headers={"Authorization": f"Bearer {token}", "Transfer-Encoding": "chunked"},
+        environ_overrides={"wsgi.input_terminated": True},
+    )
+    assert answer.status_code == 413

@@ -46,7 +46,7 @@ class AnnifLesson(AnnifDocument):
 
 class AnnifLanguageQuestion(_Lenient):
     text = Text(required=True)
-    languages = fields.List(Text(validate=Length(2, 3)), required=True, validate=Length(1, 5))
+    languages = ShortList(Text(validate=Length(2, 3)), 5, required=True, validate=Length(min=1))
 
 
 class AnnifInfo(Schema):

@@ -29,7 +29,8 @@ class ShortList(fields.List[Any]):
 
     def __init__(self, item: fields.Field[Any], most: int, **options: Any) -> None:
         self._length = Length(max=most, error="too many items: the most is {max}")
-        super().__init__(item, validate=self._length, **options)
+        super().__init__(item, **options)
+        self.validators.append(self._length)  # for the OpenAPI document
 
     def _deserialize(
         self, value: Any, attr: str | None, data: Mapping[str, Any] | None, **kwargs: Any

@@ -1,4 +1,4 @@
-"""Uploaded files wait on disk, end to end in one temporary file.
+"""Reads forms in bounded memory. Uploaded files wait end to end in one temporary file.
 
 Werkzeug would keep each small file in memory and open a file for each large one, and a folder of
 50,000 documents is too much for either.
@@ -6,6 +6,7 @@ Werkzeug would keep each small file in memory and open a file for each large one
 
 import io
 import os
+import re
 import tempfile
 from functools import cached_property
 from typing import IO, Any, cast
@@ -20,6 +21,7 @@ MAX_FIELDS = 10_000
 """Of a form without files."""
 MAX_FIELD_BYTES = 64 * 2**20
 """All that an upload has besides its files' contents, since that is held in memory."""
+_STRAY_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
 
 
 class _CandidParser(FormDataParser):
@@ -34,10 +36,26 @@ class _CandidParser(FormDataParser):
         except ValueError:
             abort(400, "the form is cut short, or is not valid multipart/form-data")
 
-    def _parse_urlencoded(self, stream: IO[bytes], *others: Any) -> Any:  # type: ignore[override]
-        if (body := stream.read()).count(b"&") >= MAX_FIELDS:
+    def _parse_urlencoded(self, stream: IO[bytes], *_: Any) -> Any:
+        body = stream.read()
+        refuse_cut_body(stream)
+        if body.count(b"&") >= MAX_FIELDS:
             abort(413, f"a form may have at most {MAX_FIELDS:,} fields")
-        return super()._parse_urlencoded(io.BytesIO(body), *others)
+        pairs = (field.partition(b"=") for field in body.split(b"&") if field)
+        form = self.cls([(unquoted(name), unquoted(value)) for name, _, value in pairs])
+        return stream, form, self.cls()
+
+
+def refuse_cut_body(stream: IO[bytes]) -> None:
+    """Werkzeug ends a chunked body at the size limit, and raises 413 only at the next read."""
+    stream.read(1)
+
+
+def unquoted(field: bytes) -> str:
+    """As `urllib.parse.unquote_plus`, which takes memory of 80 times a Greek text's size."""
+    escaped = _STRAY_PERCENT.sub(b"%25", field, count=100_000).replace(b"\\", b"%5C")
+    escaped = escaped.replace(b"+", b" ").replace(b"%", b"\\x")
+    return escaped.decode("unicode_escape").encode("latin-1").decode(errors="replace")
 
 
 class SpoolingRequest(Request):
