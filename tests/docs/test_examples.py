@@ -1,5 +1,6 @@
 """The docs' examples, run against a real service, and their links."""
 
+import gzip
 import os
 import re
 import shutil
@@ -38,21 +39,28 @@ def files(tmp_path):
         shutil.copy(corpus_path, tmp_path / name)
     shutil.copy(thesaurus_path, tmp_path / "thesaurus.ttl")
     shutil.copy(samples_path / "cod-quota.txt", tmp_path / "report.txt")
+    shutil.copytree(samples_path, tmp_path / "scans")
+    shutil.copy(thesaurus_path, tmp_path / "yso.ttl")
+    row = "Kivikauden kalastus\t<http://example.org/demo/fisheries>\n"
+    (tmp_path / "train.tsv.gz").write_bytes(gzip.compress(row.encode()))
     return tmp_path
 
 
 def test_the_examples_run(running, files):
-    scripts = {
-        page.name: ["bash", "-euo", "pipefail", "-c", blocks(page, "sh")] for page in PAGES[1:]
-    }
-    scripts["Python"] = [sys.executable, "-c", blocks(ROOT / "docs" / "python.md", "python")]
-    for name, script in scripts.items():
-        if "jq " in script[-1] and not (shutil.which("jq") and shutil.which("curl")):
-            continue
-        done = subprocess.run(
-            script, cwd=files, env=running.environment, capture_output=True, text=True, timeout=600
-        )
-        assert done.returncode == 0, (name, done.stderr)
+    """A page's commands, then its Python. tests/workers/test_webhooks.py runs that page's."""
+    ours = f"{running.token}@127.0.0.1:{running.port}"
+    for page in PAGES:
+        shell, python = blocks(page, "sh"), blocks(page, "python")
+        scripts = []
+        if shell and ("jq " not in shell or (shutil.which("jq") and shutil.which("curl"))):
+            scripts.append(["bash", "-euo", "pipefail", "-c", shell])
+        if python and page.name != "webhooks.md":
+            scripts.append([sys.executable, "-c", python.replace("TOKEN@127.0.0.1:8000", ours)])
+        for script in scripts:
+            done = subprocess.run(
+                script, cwd=files, env=running.environment, capture_output=True, timeout=600
+            )
+            assert done.returncode == 0, (page.name, done.stderr.decode())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -3,10 +3,10 @@ import threading
 from base64 import b64encode
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import select, update
-from standardwebhooks import Webhook
 
 from shared.addresses import check_webhook_url, resolve
 from shared.errors import InputError
@@ -14,6 +14,7 @@ from shared.store import projects
 from shared.store.tables.base import now
 from shared.store.tables.work import Delivery
 from tests.conftest import on_both_databases
+from tests.docs.test_examples import ROOT, blocks
 from workers.webhooks import deliver_due
 
 
@@ -66,7 +67,12 @@ def test_a_finished_batch_is_announced_until_the_receiver_takes_it(
     assert [path for path, _, _ in receiver.calls] == ["/hook?from=temos"] * 3
     assert len({headers["webhook-id"] for _, headers, _ in receiver.calls}) == 1
     _, headers, body = receiver.calls[-1]
-    sent = Webhook(project.webhook_secret).verify(body, headers)
+    view = {
+        "secret": project.webhook_secret,
+        "request": SimpleNamespace(data=body, headers=headers),
+    }
+    exec(blocks(ROOT / "docs" / "webhooks.md", "python"), view)
+    sent = view["event"]
     assert (sent["type"], sent["data"]["id"], sent["data"]["done"]) == (
         "batch.finished",
         batch.id,
