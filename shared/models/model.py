@@ -43,7 +43,7 @@ class Model:
         """The number of labelled documents in each language that has any."""
         self._readings = manifest["readings"]
         # Mapped now, so that the model goes on working if its folder is removed.
-        self._parts = {
+        self.parts = {
             name: load_part(folder, name)
             for name in {path.name.partition(".")[0] for path in folder.glob("*.npy")}
         }
@@ -62,7 +62,7 @@ class Model:
 
     def part(self, name: str) -> Arrays:
         """The arrays that were saved under that name; none if there is no such part."""
-        return self._parts.get(name, {})
+        return self.parts.get(name, {})
 
     def reader(self, language: str) -> Reader:
         if language not in self._readers:

@@ -3,20 +3,21 @@
 import json
 import re
 import tarfile
+import zlib
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from shared.documents import Document
-from shared.errors import InputError
+from shared.errors import InputError, UnavailableError
 from shared.models.archive import unpack
 from shared.models.folder import MANIFEST, THESAURUS, read_manifest, seal
 from shared.models.model import Model
-from shared.models.sparse import Rows
+from shared.models.routes import route_name
+from shared.models.soundness import check_part
 
 MOST_FILES = 10_000
 _ARRAY = re.compile(r"[\w-]{1,80}\.[\w.-]{1,80}\.npy", re.ASCII)
+_DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
 def open_export(name: str, archive: IO[bytes], folder: Path) -> Model:
@@ -26,13 +27,14 @@ def open_export(name: str, archive: IO[bytes], folder: Path) -> Model:
         unpack(archive, folder)
         _check_id(folder)
         model = Model.open(folder)
-        _check_matrices(model)
+        for name, arrays in model.parts.items():
+            check_part(name, arrays, len(model.thesaurus))
         _try_out(model)
     except InputError as error:
         raise InputError(str(error), file=name) from error
-    except tarfile.TarError as error:
+    except (tarfile.TarError, FileNotFoundError) as error:
         raise InputError(f"this is not a whole exported model: {error}", file=name) from error
-    except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError) as error:
+    except (*_DAMAGE, UnavailableError, zlib.error) as error:
         raise InputError(f"the model is damaged: {error!r}", file=name) from error
     return model
 
@@ -55,18 +57,13 @@ def _check_id(folder: Path) -> None:
         raise InputError("the model is damaged: its files do not match its id")
 
 
-def _check_matrices(model: Model) -> None:
-    """The compiled loops trust a matrix's bounds and columns."""
-    for path in model.folder.glob("*_width.npy"):
-        part, _, name = path.name.removesuffix("_width.npy").partition(".")
-        rows = Rows.load(model.part(part), name)
-        ends = rows.bounds[0] == 0 and rows.bounds[-1] == len(rows.columns) == len(rows.values)
-        inside = np.all((rows.columns >= 0) & (rows.columns < rows.width))
-        if not (ends and inside and np.all(rows.lengths >= 0)):
-            raise InputError(f"the model is damaged: {part}.{name} is not a matrix")
-
-
 def _try_out(model: Model) -> None:
-    for language in {model.language, *model.trained_languages}:
+    for language in model.languages:
+        model.reader(language)
+        _, _, target = route_name(model.report, language).partition(":")
+        if target and target not in model.trained_languages:
+            raise InputError(f"the model is damaged: '{language}' leans on no trained language")
+    stored = [language for language in model.languages if model.part(f"lexicon-{language}")]
+    for language in {model.language, *model.trained_languages, *stored}:
         labels = (model.thesaurus.label(uri, language) for uri in model.thesaurus.descriptors[:200])
         model.index([Document("trial", ", ".join(labels), language=language)])
