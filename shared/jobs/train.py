@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from shared.documents import Document
-from shared.errors import UnavailableError
+from shared.errors import InputError, UnavailableError
 from shared.evaluation.verdict import held_back
 from shared.jobs.running import RunningJob
 from shared.machine import cores
@@ -46,6 +46,6 @@ def _objection(job: RunningJob, model: Model, documents: list[Document]) -> str 
         return None
     try:
         active = job.service.model(job.project)
-    except UnavailableError:
+    except (UnavailableError, InputError):
         return None  # Training is the cure for a model that cannot be opened.
     return held_back(model, active, documents)

@@ -87,7 +87,7 @@ class Trainer:
     def spellings(self, terms: Keys) -> list[str]:
         """A word of the corpus for each term; "" for a multi-word term."""
         words: dict[int, str] = {}
-        for hashes, letters in self._samples:
+        for hashes, letters, _ in self._samples:
             words.update(zip(hashes.tolist(), letters.lower().split("\n"), strict=False))
         return [words.get(term, "") for term in terms.tolist()]
 

@@ -7,7 +7,7 @@ import numpy as np
 from shared.compiled import kernel
 from shared.documents import STORED_SUGGESTIONS
 from shared.jrc.parameters import Formula, Parameters
-from shared.models.sparse import Bounds, Floats, Ints, Ranking, Rows, select, sort_key
+from shared.models.sparse import Bounds, Floats, Ints, Ranking, Rows, rank_keys, sort_key
 
 MIXES = {
     Formula.COSINE: (1.0, 0.0, 0.0),
@@ -48,10 +48,10 @@ class Comparer:
         """From documents x terms, the descriptors with the best scores above 0."""
         vectors = counts.with_values(counts.values * self._idf[counts.columns])
         shape = len(counts), STORED_SUGGESTIONS
-        ranking = Ranking(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+        ranking = Ranking(np.empty(shape, np.int32), np.empty(shape, np.float32))
         formula, count = self._parameters.formula, len(self._norms)
         _rank(
-            (vectors.bounds, vectors.columns, vectors.values),
+            vectors.parts,
             (*self._postings, self._norms),
             (np.array(MIXES[formula]), formula is Formula.MIX, self._parameters.least_in_common),
             (*ranking, np.empty((count, 4), np.float32), np.empty(count, np.int64)),
@@ -95,11 +95,4 @@ def _rank(
             if score > 0:
                 sums[number, 0], keys[count] = score, sort_key(score, number)
                 count += 1
-        limit = min(count, best.shape[1])
-        select(keys, count, limit)
-        for place in range(limit):
-            rank = 0
-            for rival in range(limit):
-                rank += keys[rival] > keys[place]
-            best[document, rank] = keys[place] & 0xFFFFFFFF
-            scores[document, rank] = sums[best[document, rank], 0]
+        rank_keys(keys, count, sums[:, 0], best[document], scores[document])

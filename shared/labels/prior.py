@@ -11,6 +11,7 @@ from shared.labels.stop_lists import listed
 from shared.labels.terms import read_terms
 from shared.language.analyzer import Analyzer, Tokens
 from shared.models.network import sigmoid
+from shared.models.relations import link_matrix
 from shared.models.sparse import Array, Arrays, Bounds, Floats, Ints, Ranking, Rows, lengths_of
 from shared.thesaurus import Kind, Thesaurus
 
@@ -94,14 +95,9 @@ class LabelPrior:
 
     @classmethod
     def build(cls, thesaurus: Thesaurus, analyzer: Analyzer) -> Self:
-        terms, positions = read_terms(thesaurus, analyzer), thesaurus.positions
-        links = [
-            Rows.of_sets(
-                [[positions[to] for to in linked(uri) if to in positions] for uri in positions],
-                len(thesaurus),
-            )
-            for linked in (thesaurus.narrower, thesaurus.broader, thesaurus.related)
-        ]
+        terms = read_terms(thesaurus, analyzer)
+        relations = thesaurus.narrower, thesaurus.broader, thesaurus.related
+        links = [link_matrix(thesaurus, linked) for linked in relations]
         profiles = Profiles.build(terms, thesaurus, analyzer)
         standing = _standing(thesaurus, analyzer.language)
         return cls(Matcher.build(terms), profiles, standing, links, _domains(thesaurus))
@@ -140,7 +136,7 @@ class LabelPrior:
         return Observed(matches, mentions, _named(matches), lengths)
 
     def shortlist(self, seen: Observed, limit: int = CANDIDATES) -> Ints:
-        bonuses = np.maximum(_log_odds(seen.named[1:], _NAMED), 0) / SHORTLIST_COSINE
+        bonuses = np.maximum(_log_odds(seen.named[1:], _NAMED), 0) / np.float32(SHORTLIST_COSINE)
         return self.profiles.shortlist(seen.mentions, self._by_match(seen, bonuses), limit)
 
     def judge(self, seen: Observed, candidates: Ints) -> Guesses:

@@ -237,6 +237,9 @@ def _words_at(
     tokens: NDArray[np.int64],
 ) -> list[str]:
     owners = bounds.searchsorted(tokens, "right") - 1
-    spans = zip(owners.tolist(), starts[tokens].tolist(), ends[tokens].tolist(), strict=True)
+    starts = starts[tokens]
+    # Normalizing a long run of accents takes quadratic time.
+    ends = np.minimum(ends[tokens], starts + 4 * _LONGEST_WORD)
+    spans = zip(owners.tolist(), starts.tolist(), ends.tolist(), strict=True)
     lines = normalize("\n".join([texts[owner][start:end] for owner, start, end in spans]))
     return [word[:_LONGEST_WORD] for word in lines.split("\n")[: len(tokens)]]

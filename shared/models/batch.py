@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from shared.batching import grouped
 from shared.documents import Document, Section, SectionKind
 from shared.language.analyzer import Analyzer, AnalyzerOptions, Tokens
 from shared.language.word_forms import WordForm
-from shared.models.settings import Phrases
 from shared.models.sparse import Bounds, Floats
+from shared.segmentation.phrases import Phrases
 from shared.segmentation.sections import segment
 
-BATCH_CHARACTERS = 1_000_000
 BATCH_DOCUMENTS = 1000
 TITLE_WITHIN = 1600
 """Characters: where no section has a weight, only so many are segmented."""
@@ -118,13 +118,5 @@ def _title_and_body(document: Document, sections: Sequence[Section]) -> tuple[st
 
 def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:
     """Runs of documents that are long enough to pay for a call and short enough for the cache."""
-    run: list[Document] = []
-    characters = 0
-    for document in documents:
-        run.append(document)
-        characters += len(document.text)
-        if characters >= BATCH_CHARACTERS or len(run) == BATCH_DOCUMENTS:
-            yield run
-            run, characters = [], 0
-    if run:
-        yield run
+    sized = ((document, len(document.title) + len(document.text)) for document in documents)
+    return grouped(sized, BATCH_DOCUMENTS)

@@ -30,13 +30,15 @@ def train(corpus: Corpus, progress: Progress) -> Trained:
     tried: list[Candidates] = []
     for fold in corpus.split.folds:
         tried += _try(learner.evidence(without=fold), material, fold)
+    # With too few documents to hold any out, this gives only the shape of the features.
+    tried = tried or _try(learner.evidence(without=np.arange(0)), material, np.arange(1))
+    candidates = Candidates(*map(np.concatenate, zip(*tried, strict=True)))
+    # The networks can use only one core, so they learn while the classifiers do.
+    reranking = corpus.pool.submit(fit_reranker, corpus, candidates, learner.years)
     progress("Training on all documents", 0.7)
     evidence = learner.evidence(without=np.arange(0))
-    progress("Calibrating", 0.85)
-    # With too few documents to hold any out, this gives only the shape of the features.
-    tried = tried or _try(evidence, material, np.arange(1))
-    candidates = Candidates(*map(np.concatenate, zip(*tried, strict=True)))
-    reranker, tested = fit_reranker(corpus, candidates, evidence.shortlister.index.years)
+    progress("Calibrating", 0.95)
+    reranker, tested = reranking.result()
     parts = material.vocabulary, material.words, material.labels, evidence, reranker
     return Trained({name: one for part in parts for name, one in part.arrays().items()}, tested)
 
@@ -79,8 +81,7 @@ class Scorer:
     def associates(self, descriptor: int) -> list[tuple[str, float]]:
         words, centroids = Words.load(self._arrays), self._evidence.shortlister.centroids
         singly = Rows.identity(len(self._vocabulary)).take(words.numbers)
-        weights = singly.product_at(centroids, np.full((len(singly), 1), descriptor, np.int32))[
-            :, 0
-        ]
+        wanted = np.full((len(singly), 1), descriptor, np.int32)
+        weights = singly.product_at(centroids, wanted).ravel()
         best = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         return [(words.spellings[at], round(float(weights[at]), 4)) for at in best]

@@ -14,6 +14,8 @@ from shared.models.sparse import Array, Arrays
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 THESAURUS = "thesaurus.bin"
+SMALLEST_MAPPED = 2**20
+"""In bytes. A mapping keeps a file open, and each language has over a hundred arrays."""
 
 
 def save_part(folder: Path, part: str, arrays: Arrays) -> None:
@@ -23,15 +25,19 @@ def save_part(folder: Path, part: str, arrays: Arrays) -> None:
 
 
 def load_part(folder: Path, part: str) -> dict[str, Array]:
-    # Copy-on-write shares pages as read-only mapping does, but Numba would compile every kernel
-    # a second time for read-only arrays.
     try:
         return {
-            path.stem.removeprefix(f"{part}."): np.asarray(np.load(path, mmap_mode="c"))
-            for path in folder.glob(f"{part}.*.npy")
+            path.stem.removeprefix(f"{part}."): _load(path) for path in folder.glob(f"{part}.*.npy")
         }
     except (ValueError, EOFError) as error:
         raise InputError(f"the model is damaged: {error}", file=str(folder)) from error
+
+
+def _load(path: Path) -> Array:
+    # Copy-on-write shares pages as read-only mapping does, but Numba would compile every kernel
+    # a second time for read-only arrays.
+    mapped = np.load(path, mmap_mode="c")
+    return np.array(mapped) if mapped.nbytes < SMALLEST_MAPPED else np.asarray(mapped)
 
 
 def pack_json(value: Any) -> Array:

@@ -20,10 +20,8 @@ OTHER_TERM_WEIGHT = 0.5
 
 def train(corpus: Corpus, progress: Progress) -> Trained:
     progress("Searching for labels", 0)
-    matcher, width = (
-        Matcher.build(read_terms(corpus.thesaurus, corpus.reader.analyzer)),
-        corpus.truth.width,
-    )
+    matcher = Matcher.build(read_terms(corpus.thesaurus, corpus.reader.analyzer))
+    width = corpus.truth.width
     found = Rows.stack(
         [Rows.of_sets([], width), *corpus.map(lambda batch: _search(matcher, batch, width))]
     )

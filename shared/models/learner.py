@@ -81,10 +81,10 @@ class Learner:
         self._queries = queries_of(self._vectors)
         self._links = thesaurus_links(corpus.thesaurus)
         dated = 2 * sum(bool(document.date) for document in corpus.documents) > len(corpus.truth)
-        self._years = np.maximum.accumulate(stated_years(corpus.documents)) * np.int32(dated)
+        self.years = np.maximum.accumulate(stated_years(corpus.documents)) * np.int32(dated)
         breadth = breadth_for(material.vocabulary.has_grams)
         self._whole = Shortlister(
-            NeighbourIndex.build(self._vectors.head(len(corpus.truth)), self._years),
+            NeighbourIndex.build(self._vectors.head(len(corpus.truth)), self.years),
             corpus.truth,
             centroids_of(self._queries, material.truth, breadth.centroid_terms),
             breadth,
@@ -96,7 +96,7 @@ class Learner:
         """Descriptors x documents: 1 for its own, -1 for those that shortlist it wrongly."""
         material, truth = self._material, self._material.truth
         cuts = np.cumsum([len(part) for part in material.vectors])[:-1]
-        years = np.split(np.pad(self._years, (0, len(truth) - len(self._years))), cuts)
+        years = np.split(np.pad(self.years, (0, len(truth) - len(self.years))), cuts)
         found = pool.map(self._whole.shortlist, material.vectors, years)
         listed = np.concatenate([shortlist.descriptors for shortlist in found])
         listed[truth.at(listed) > 0] = -1
@@ -120,6 +120,6 @@ class Learner:
         costs = used * np.float32(breadth.cost)
         classifiers = self._solver.fit(costs, self._passes, corpus.pool)
         self._passes = LATER_PASSES
-        usage = Usage.learn(truth, material.mentions.only(used), self._years)
+        usage = Usage.learn(truth, material.mentions.only(used), self.years)
         links = self._links | {"companions": companions(truth)}
         return Evidence(shortlister, classifiers, usage, links)

@@ -12,23 +12,19 @@ MOST_SIBLINGS = 50
 LINKS = "broader", "narrower", "related", "siblings"
 
 
+def link_matrix(thesaurus: Thesaurus, linked: Callable[[str], list[str]]) -> Rows:
+    """Concepts x concepts, for a relation such as `thesaurus.broader`."""
+    positions = thesaurus.positions
+    sets = [[positions[to] for to in linked(uri) if to in positions] for uri in thesaurus.uris]
+    return Rows.of_sets(sets, len(thesaurus))
+
+
 def thesaurus_links(thesaurus: Thesaurus) -> dict[str, Rows]:
-    """Concepts x concepts, for each of `LINKS`."""
-
-    def matrix(linked: Callable[[str], list[str]]) -> Rows:
-        positions = thesaurus.positions
-        sets = [[positions[o] for o in linked(uri) if o in positions] for uri in thesaurus.uris]
-        return Rows.of_sets(sets, len(thesaurus))
-
-    broader, narrower = matrix(thesaurus.broader), matrix(thesaurus.narrower)
+    relations = thesaurus.broader, thesaurus.narrower, thesaurus.related
+    broader, narrower, related = (link_matrix(thesaurus, linked) for linked in relations)
     siblings = broader.best(narrower, MOST_SIBLINGS).rows(len(thesaurus))
-    matrices = (
-        broader,
-        narrower,
-        matrix(thesaurus.related),
-        siblings.where(siblings.columns != siblings.owners),
-    )
-    return dict(zip(LINKS, matrices, strict=True))
+    siblings = siblings.where(siblings.columns != siblings.owners)
+    return dict(zip(LINKS, (broader, narrower, related, siblings), strict=True))
 
 
 def companions(truth: Rows) -> Rows:

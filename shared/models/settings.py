@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from shared.documents import Document
+from shared.segmentation.phrases import Phrases
 
 METHODS = "default", "jrc", "thesis", "labels"
-
-Phrases = Mapping[str, Mapping[str, Sequence[str]]]
-"""Key phrases by language, then by kind of section."""
 
 
 @dataclass(frozen=True)

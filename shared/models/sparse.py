@@ -179,7 +179,7 @@ class Rows:
     def best_within(self, other: "Rows", starts: Bounds, ends: Bounds, limit: int) -> Ranking:
         """As `best`, but each entry meets only the given run of the entries of `other`."""
         columns = np.empty((len(self), limit), np.int32)
-        scores = np.zeros(columns.shape, np.float32)
+        scores = np.empty(columns.shape, np.float32)
         sums, touched = np.zeros(other.width, np.float32), np.empty(other.width + 1, np.int32)
         scratch = np.empty(other.width + 1, np.int64)
         runs = starts, ends, other.columns, other.values
@@ -231,7 +231,7 @@ def _transpose(
 
 
 @kernel
-def select(keys: Bounds, count: Whole, limit: Whole) -> None:
+def _select(keys: Bounds, count: Whole, limit: Whole) -> None:
     """Move the `limit` largest of the first `count` keys, all different, to the front."""
     low, high = 0, int(count)
     while low < limit < high:
@@ -260,6 +260,21 @@ def sort_key(value: float, number: Whole) -> Whole:
 
 
 @kernel
+def rank_keys(keys: Bounds, count: Whole, values: Floats, best: Ints, scores: Floats) -> None:
+    """Fill one row of a `Ranking` from the first `count` sort keys of some of the values."""
+    limit = min(int(count), len(best))
+    _select(keys, count, limit)
+    for place in range(limit):
+        rank = 0
+        for rival in range(limit):
+            rank += keys[rival] > keys[place]
+        best[rank] = keys[place] & 0xFFFFFFFF
+        scores[rank] = values[best[rank]]
+    for place in range(limit, len(best)):
+        best[place], scores[place] = -1, 0
+
+
+@kernel
 def _heaviest(
     bounds: Bounds,
     columns: Ints,
@@ -274,7 +289,7 @@ def _heaviest(
         limit = kept_bounds[row + 1] - kept_bounds[row]
         for place in range(count):
             keys[place] = sort_key(values[start + place], place)
-        select(keys, count, limit)
+        _select(keys, count, limit)
         for place in range(limit):
             entry = start + (keys[place] & 0xFFFFFFFF)
             kept_columns[kept_bounds[row] + place] = columns[entry]
@@ -307,16 +322,7 @@ def _best(
                 sums[column] += max(value * other_values[other], np.float32(1e-30))
         for place in range(count):
             keys[place] = sort_key(sums[touched[place]], np.int64(touched[place]))
-        limit = min(count, best.shape[1])
-        select(keys, count, limit)
-        for place in range(limit):
-            rank = 0
-            for rival in range(limit):
-                rank += keys[rival] > keys[place]
-            best[row, rank] = keys[place] & 0xFFFFFFFF
-            scores[row, rank] = sums[best[row, rank]]
-        for place in range(limit, best.shape[1]):
-            best[row, place] = -1
+        rank_keys(keys, count, sums, best[row], scores[row])
         for place in range(count):
             sums[touched[place]] = 0
 

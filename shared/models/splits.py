@@ -60,5 +60,5 @@ class Split:
 
 def text_marks(documents: Sequence[Document]) -> Bounds:
     """A hash of each text, by which a model knows a document again under any id."""
-    texts = (document.text.strip() or document.title for document in documents)
-    return np.array([xxh3_64_intdigest(text.encode()) >> 1 for text in texts], np.int64)
+    texts = ((one.text.strip() or one.title).encode(errors="replace") for one in documents)
+    return np.array([xxh3_64_intdigest(text) >> 1 for text in texts], np.int64)

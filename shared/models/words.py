@@ -1,6 +1,5 @@
 """The words behind a corpus's term hashes, for people and for lexicons. Scoring needs none."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -20,15 +19,18 @@ class Sample(NamedTuple):
 
     hashes: Keys
     letters: str
+    keys: Keys
+    """A hash of each word, in any letter case."""
 
     @classmethod
     def of(cls, batch: Batch) -> Self:
         tokens = batch.tokens
-        first = tokens.first_tokens[tokens.content[tokens.first_tokens]]
+        kept = tokens.content[tokens.first_tokens]
+        first = tokens.first_tokens[kept]
         owners = tokens.bounds.searchsorted(first, "right") - 1
         places = owners.tolist(), tokens.starts[first].tolist(), tokens.ends[first].tolist()
         words = [tokens.texts[owner][start:end] for owner, start, end in zip(*places, strict=True)]
-        return cls(tokens.hashes[first], "\n".join(words))
+        return cls(tokens.hashes[first], "\n".join(words), tokens.word_keys[kept])
 
 
 class Words(NamedTuple):
@@ -42,18 +44,17 @@ class Words(NamedTuple):
 
     @classmethod
     def gather(cls, samples: Sequence[Sample], vocabulary: Vocabulary, analyzer: Analyzer) -> Self:
-        numbers: dict[str, int] = {}
-        batches: Counter[str] = Counter()
-        for hashes, letters in samples:
-            words = letters.split("\n")
-            found = vocabulary.find(field_keys(hashes, BODY)).tolist()
-            numbers.update(zip(words, found, strict=False))
-            batches.update(words)
-        order = sorted(numbers, key=lambda word: (batches[word], -len(word)))
-        usual = {numbers[word]: word for word in order}
-        known = sorted(usual.keys() - {-1})
-        spellings = [normalize(usual[number]) for number in known]
-        return cls(np.array(known, np.int32), analyzer.terms(spellings), spellings)
+        keys = np.concatenate([sample.keys for sample in samples])
+        _, places, batches = np.unique(keys, return_index=True, return_counts=True)
+        lines = [word for it in samples for word in it.letters.split("\n")[: len(it.keys)]]
+        words = [lines[place] for place in places.tolist()]
+        hashes = np.concatenate([sample.hashes for sample in samples])[places]
+        numbers = vocabulary.find(field_keys(hashes, BODY))
+        order = np.lexsort((np.fromiter(map(len, words), np.int64), -batches))
+        order = order[numbers[order] >= 0]
+        known, usual = np.unique(numbers[order], return_index=True)
+        spellings = [normalize(words[place]) for place in order[usual].tolist()]
+        return cls(known, analyzer.terms(spellings), spellings)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:

@@ -7,7 +7,8 @@ import tarfile
 import tempfile
 import threading
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,13 +30,14 @@ logger = logging.getLogger(__name__)
 
 TRUSTED_SECONDS = 0.1
 """After a look at an open model's files, which is too slow to take for every request."""
+_IDLE_SECONDS = 3600
 
 
 @dataclass
 class _Opened:
     model: "Model"
     stamps: dict[str, int]
-    looked_at: float = 0.0
+    looked_at: float = field(default_factory=time.monotonic)
 
     def is_untouched(self) -> bool:
         if time.monotonic() - self.looked_at > TRUSTED_SECONDS:
@@ -91,7 +93,7 @@ class ModelFiles:
     def open(self, project_id: int, name: str) -> "Model":
         """The model, fetched if this host's copy is missing or damaged.
 
-        Each project's last model stays open, for as long as nothing touches its files.
+        Each project's last model stays open, while it is in use and nothing touches its files.
         """
         from shared.models.model import Model
 
@@ -99,6 +101,10 @@ class ModelFiles:
             known = self._opened.get(project_id)
             if known and known.model.id == name and known.is_untouched():
                 return known.model
+            idle_since = time.monotonic() - _IDLE_SECONDS
+            self._opened = {
+                id_: it for id_, it in self._opened.items() if it.looked_at > idle_since
+            }
             folder = self.folder(project_id, name)
             opened = self._opened[project_id] = _Opened(Model.open(folder), _stamps(folder))
             return opened.model
@@ -122,11 +128,12 @@ class ModelFiles:
         copies = self.on_disk()
         with self._database.read() as session:
             kept = set(session.scalars(select(StoredModel.name)))
-        deleted = [self._root / name for name in copies if name not in kept]
-        cutoff = abandoned_before.timestamp()
-        abandoned = [path for path in self._root.glob(".new-*") if path.stat().st_mtime < cutoff]
-        for folder in deleted + abandoned:
-            shutil.rmtree(folder, ignore_errors=True)
+        for name in set(copies) - kept:
+            shutil.rmtree(self._root / name, ignore_errors=True)
+        for folder in self._root.glob(".new-*"):
+            with suppress(FileNotFoundError):
+                if folder.stat().st_mtime < abandoned_before.timestamp():
+                    shutil.rmtree(folder, ignore_errors=True)
 
     def _fetch(self, stored: StoredModel, folder: Path) -> None:
         if folder.exists():

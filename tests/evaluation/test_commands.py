@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import temos
 from shared.demo import corpus_path, samples_path
 from shared.errors import InputError
+from shared.models import folder
 from shared.store import documents, projects
 from shared.store.model_import import open_export
 from tests.conftest import on_both_databases
@@ -112,6 +113,13 @@ def test_a_damaged_export_is_refused_and_leaves_no_project(cli, service, exporte
         assert "demo.tar" in result.stderr and cause in result.stderr
     with service.database.read() as session:
         assert projects.find(session, "copy") is None
+
+
+def test_training_replaces_a_model_of_an_older_format(demo, cli, monkeypatch):
+    monkeypatch.setattr(folder, "FORMAT_VERSION", folder.FORMAT_VERSION + 1)
+    assert "train the project again" in cli("index", "demo", samples_path).stderr
+    assert cli("train", "demo").exit_code == 0
+    assert cli("index", "demo", samples_path).exit_code == 0
 
 
 @given(

@@ -114,3 +114,8 @@ def test_a_corpus_gives_its_own_stop_words():
     assert words.shares() == {}
     words.add([f"Commission on {subject}" for subject in ("cod", "tax", "wine") * 5])
     assert words.shares() == {"commission": 1.0}
+
+
+def test_only_the_start_of_an_endless_word_is_normalized():
+    [word] = Analyzer("en").analyze(["x" + "\u0301\u0316" * 1000]).words
+    assert word == "x" + "\u0316" * 79

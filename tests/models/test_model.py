@@ -2,7 +2,9 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +13,7 @@ from shared.documents import Document, Failure, Indexed
 from shared.errors import DocumentError, InputError, Reason
 from shared.models.folder import MANIFEST
 from shared.models.model import Model
+from shared.models.soundness import check_part
 
 QUOTA, BANKING = "http://example.org/demo/fishing-quota", "http://example.org/demo/banking"
 COD = Document(
@@ -122,3 +125,34 @@ def test_an_open_model_outlives_its_folder(model, tmp_path):
     copy = Model.open(shutil.copytree(model.folder, tmp_path / "copy"))
     shutil.rmtree(copy.folder)
     assert copy.index([COD]) == model.index([COD])
+
+
+def test_an_open_model_keeps_no_small_file_open(model):
+    before = len([*Path("/dev/fd").iterdir()])
+    opened = Model.open(model.folder)
+    assert opened.parts and len([*Path("/dev/fd").iterdir()]) <= before
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("postings_columns", lambda array: array + 1),
+        ("postings_width", lambda array: array + 1),
+        ("centroids_bounds", lambda array: array[1:]),
+        ("weights_width", lambda array: array + 1),
+        ("table", lambda array: array[:-1]),
+        ("table_columns", lambda array: array - 1),
+        ("term_table", lambda array: array + np.uint64(1)),
+        ("term_weights", lambda array: array[1:]),
+        ("matcher_keys", lambda array: array | np.uint64(1)),
+        ("matcher_descriptors", lambda array: array + 1000),
+        ("matcher_edges", lambda array: array[:, :1]),
+        ("matcher_sizes", lambda array: array.astype(np.int16)),
+        ("profile_rarity", lambda array: array * np.nan),
+    ],
+)
+def test_arrays_that_do_not_fit_each_other_are_found(model, name, change):
+    arrays, concepts = model.part("en"), len(model.thesaurus)
+    check_part("en", arrays, concepts)
+    with pytest.raises(InputError, match="does not fit"):
+        check_part("en", arrays | {name: change(arrays[name])}, concepts)
