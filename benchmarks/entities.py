@@ -1,16 +1,11 @@
-"""Entity F1 by exact span on MultiLeg, and the time for 50,000 acts."""
-
-import time
-from itertools import islice
+"""Entity F1 by exact span on MultiLeg."""
 
 import click
 
 import temos
-from benchmarks.data import DATA, DEV, TRAIN
+from benchmarks.data import DATA
 from shared.entities.examples import Example
-from shared.entities.folding import Folder
 from shared.entities.passages import Entity
-from shared.entities.sample import Sample
 from shared.entities.tagger import Tagger
 
 SCORED = {"PER", "ORG", "LOC", "DATE"}
@@ -45,29 +40,10 @@ def scores(tagger: Tagger, examples: list[Example]) -> str:
     )
 
 
-def time_acts(count: int) -> None:
-    """What the command does after reading: sample, train, tag and fold."""
-    documents = (it for it in temos.read(*TRAIN, DEV) if isinstance(it, temos.Document))
-    texts = [document.text for document in islice(documents, count)]
-    started, sample = time.process_time(), Sample()
-    for text in texts:
-        sample.add("en", text)
-    tagger = sample.tagger("en", "", {})
-    trained, folder = time.process_time(), Folder(tagger.names)
-    found = len([folder.add(text, entity) for text in texts for entity in tagger.tag(text)])
-    names = folder.names()
-    print(f"{len(texts):,} acts, {found:,} mentions of {len(names):,} names")
-    print(f"CPU: training {trained - started:.0f} s, tagging {time.process_time() - trained:.0f} s")
-
-
 @click.command()
 @click.option("--fifth", default=0, help="1 to 4 to tune on.")
 @click.option("--language", "languages", multiple=True, default=["en", "lt"])
-@click.option("--speed", type=int, is_flag=False, flag_value=50_000, help="Time so many acts.")
-def main(fifth: int, languages: tuple[str, ...], speed: int | None) -> None:
-    if speed:
-        time_acts(speed)
-        return
+def main(fifth: int, languages: tuple[str, ...]) -> None:
     for language in languages:
         taught, held_out = split(language, fifth)
         # The command learns from the texts that it tags. Their labels stay unseen.

@@ -1,8 +1,8 @@
-"""Clusters and categories: their quality, and their time on 50,000 acts.
+"""The quality of clusters and categories, and the time of each analysis on 50,000 acts.
 
 python -m benchmarks.explore categories
 python -m benchmarks.explore translations MODEL_FOLDER    # a model trained on EURLEX57K
-python -m benchmarks.explore speed
+python -m benchmarks.explore speed [ANALYSIS]...
 """
 
 import resource
@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -21,7 +22,7 @@ from benchmarks.data import DATA
 from shared.analysis.categories import Category, sort_into
 from shared.analysis.choices import category_parameters, read_categories
 from shared.analysis.clusters import descriptor_features, find_clusters
-from shared.analysis.vectors import analyzed
+from shared.analysis.tokens import analyzed
 from shared.documents import Document, Indexed
 from shared.formats.reading import read_paths
 from shared.models.model import Model
@@ -118,18 +119,21 @@ def translations(folder: Path) -> None:
 
 @main.command()
 @click.option("--acts", default=50_000)
-def speed(acts: int) -> None:
+@click.argument("kinds", nargs=-1, metavar="[ANALYSIS]...")
+def speed(acts: int, kinds: tuple[str, ...]) -> None:
     """Each job from start to end, with its reading from SQL and its writing to it."""
-    jobs = [
+    jobs: list[tuple[str, dict[str, Any]]] = [
         ("clusters", {"by": "terms", "count": None}),
         ("clusters", {"by": "descriptors", "count": None}),
         ("categories", category_parameters(seed_lines("acts"))),
+        ("terms", {}),
+        ("entities", {}),
     ]
     with tempfile.TemporaryDirectory() as home:
         service = Service(Settings.from_environment({"TEMOS_HOME": home}))
         project = stored.new_project(service, "acts", thesaurus=stored.eurovoc())
         stored.store(service, project, islice(stored.acts(), acts))
-        for kind, parameters in jobs:
+        for kind, parameters in (job for job in jobs if not kinds or job[0] in kinds):
             start = time.process_time()
             run_job(service, project, kind, parameters)
             print(f"{kind} {parameters.get('by', '')}: {time.process_time() - start:.1f} s of CPU")

@@ -1,4 +1,4 @@
-"""How long a search with facets and snippets takes over 200,000 acts.
+"""How long a search with facets and snippets, or for similar documents, takes over 200,000 acts.
 
     python -m benchmarks.search_speed --keep FOLDER    # a later run uses the same index
 
@@ -9,7 +9,8 @@ import random
 import re
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from benchmarks.retrieval import mistyped
 from shared.search.index import SearchIndex
 from shared.search.request import Facet, Request
 from shared.search.searching import Search, catch_up
+from shared.search.similar import similar_documents
 from shared.service import Service
 from shared.settings import Settings
 from shared.store import collection, projects
@@ -68,17 +70,25 @@ def requests(service: Service, project: Project) -> Iterator[tuple[str, Request]
         yield "a filter alone", Request("", {Facet.YEAR: [(act.date or "")[:4]]})
 
 
-def measure(service: Service, project: Project) -> None:
-    def timed(request: Request) -> tuple[float, float]:
-        wall, cpu = time.perf_counter(), time.process_time()
-        Search(service, project).results(request, Window(1, 10))
-        return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
+def timed(call: Callable[[], object]) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    call()
+    return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
 
-    print(f"First search of a process: {timed(Request('fisherise quota'))[1]:.0f} ms of CPU")
+
+def measure(service: Service, project: Project, acts: int) -> None:
+    def search(request: Request) -> tuple[float, float]:
+        return timed(lambda: Search(service, project).results(request, Window(1, 10)))
+
+    print(f"First search of a process: {search(Request('fisherise quota'))[1]:.0f} ms of CPU")
     times: dict[str, list[tuple[float, float]]] = {}
     for kind, request in requests(service, project):
-        times.setdefault(kind, []).append(timed(request))
-    times["all"] = [it for kind in times.values() for it in kind]
+        times.setdefault(kind, []).append(search(request))
+    times["all searches"] = [it for kind in times.values() for it in kind]
+    times["similar documents"] = [
+        timed(partial(similar_documents, service, project, it, limit=10, owner_id=None))
+        for it in random.Random(0).choices(range(1, acts + 1), k=200)
+    ]
     rows = (
         [kind, *(f"{it:.0f}" for it in np.percentile(values, [50, 95], axis=0).T.ravel())]
         for kind, values in times.items()
@@ -102,7 +112,7 @@ def main(acts: int, keep: Path | None) -> None:
         print(
             f"Updating the index: {time.process_time() - start:.0f} s of CPU; {size / 1e6:.0f} MB"
         )
-        measure(service, project)
+        measure(service, project, acts)
 
 
 if __name__ == "__main__":

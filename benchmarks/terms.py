@@ -1,6 +1,5 @@
-"""Term extraction: the best terms, EuroVoc's labels among them, and the time for 51,000 acts."""
+"""Term extraction: the best terms, and EuroVoc's labels among them."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import temos
-from benchmarks.data import DATA, DEV, EUROVOC, TRAIN
+from benchmarks.data import DATA, EUROVOC
 from shared.batching import grouped
 from shared.language.analyzer import Analyzer
 from shared.terms.candidates import label_keys
@@ -40,7 +39,7 @@ def main() -> None:
     for language, file in LAWS.items():
         groups = texts_of(file)
         terms, _ = extract_terms(map(Analyzer(language).analyze, groups))
-        labels = {key for key in label_keys(thesaurus, language) if len(key) > 1}
+        labels = {key for key in label_keys(thesaurus, Analyzer(language)) if len(key) > 1}
         counts, extracted = occurrences(groups, language, labels), {term.key for term in terms}
         print(f"{language}: {len(terms):,} terms; {len(extracted & counts.keys()):,} are labels")
         for least in (1, LEAST_FREQUENCY, 10):
@@ -48,11 +47,6 @@ def main() -> None:
             share = len(present & extracted) / len(present)
             print(f"  of {len(present):,} labels that occur {least} times or more: {share:.0%}")
         print("; ".join(f"{rank} {term.term}" for rank, term in enumerate(terms[:200], 1)))
-    started = time.process_time()
-    terms, read = extract_terms(map(Analyzer("en").analyze, texts_of(*TRAIN, DEV)))
-    print(
-        f"{read.total():,} acts: {len(terms):,} terms in {time.process_time() - started:.0f} s CPU"
-    )
 
 
 if __name__ == "__main__":

@@ -86,3 +86,8 @@ class Indexed:
     """Best first; the assigned ones lead."""
     route: str = "corpus"
     """How it was reached: `corpus`, `thesaurus`, `lexicon:en` or `corpus+lexicon:en`."""
+
+
+def with_title(title: str, text: str) -> str:
+    """The text, after the title unless it starts with it."""
+    return text if text.startswith(title) else f"{title}\n{text}"

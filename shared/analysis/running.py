@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from shared.analysis.tokens import Analyzers, analyzed, own_analyzers
 from shared.errors import ConflictError
 from shared.jobs.running import RunningJob
+from shared.language.analyzer import Tokens
 from shared.store import analyses, collection
 from shared.store.analyses import Placed
 from shared.store.collection import Item
@@ -23,6 +25,15 @@ def pages(
         job.progress("reading documents", start + (end - start) * min(done / total, 1))
         yield page
         done += len(page)
+
+
+def analyzers(job: RunningJob) -> Analyzers:
+    return own_analyzers(job.project.stop_words, job.project.word_forms)
+
+
+def tokens(job: RunningJob, end: float = 0.7) -> Iterator[tuple[list[Item], Tokens]]:
+    """The collection, by the project's own stop lists and word forms."""
+    return analyzed(pages(job, end=end), analyzers(job))
 
 
 def keep(

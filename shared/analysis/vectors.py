@@ -1,29 +1,18 @@
 """Documents as rows of term or descriptor weights."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from shared.language.analyzer import NUMBER, STOP, Tokens, project_analyzer
+from shared.language.analyzer import NUMBER, STOP, Tokens
 from shared.store.collection import Item
 
 Matrix = Any
 """A SciPy CSR matrix of documents by features."""
 Analyzed = Iterator[tuple[list[Item], Tokens]]
-
-
-def analyzed(
-    pages: Iterable[Sequence[Item]], stop_lists: Mapping[str, Sequence[str]] | None = None
-) -> Analyzed:
-    """Each page's documents in one language, with their tokens. The lists are a project's own."""
-    for page in pages:
-        for language in sorted({item.language for item in page}):
-            items = [item for item in page if item.language == language]
-            analyzer = project_analyzer(language, stop_lists or {})
-            yield items, analyzer.analyze([item.full_text for item in items])
 
 
 class TermCounter:

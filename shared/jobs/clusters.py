@@ -4,13 +4,12 @@ from typing import Any
 
 from shared.analysis import clusters, running
 from shared.analysis.choices import Basis
-from shared.analysis.vectors import analyzed
 from shared.jobs.running import RunningJob
 
 
 def run(job: RunningJob) -> dict[str, Any]:
     if job.parameters["by"] == Basis.TERMS:
-        features = clusters.term_features(analyzed(running.pages(job), job.project.stop_words))
+        features = clusters.term_features(running.tokens(job))
     else:
         thesaurus = job.service.thesaurus(job.project)
         features = clusters.descriptor_features(running.pages(job, text=False), thesaurus)

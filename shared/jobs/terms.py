@@ -3,7 +3,6 @@
 from typing import Any
 
 from shared.analysis import running
-from shared.analysis.vectors import analyzed
 from shared.jobs.running import RunningJob
 from shared.terms.candidates import described
 from shared.terms.extraction import extract_terms, unread
@@ -12,7 +11,8 @@ KEPT = 5_000
 
 
 def run(job: RunningJob) -> dict[str, Any]:
-    terms, read = extract_terms(tokens for _, tokens in analyzed(running.pages(job, end=0.9)))
+    terms, read = extract_terms(tokens for _, tokens in running.tokens(job, end=0.9))
     thesaurus = job.service.thesaurus(job.project) if job.project.thesaurus_blob else None
     result = {"documents": read.total(), "unread": unread(read)}
-    return running.keep(job, "terms", result | {"terms": described(terms[:KEPT], thesaurus)})
+    kept = described(terms[:KEPT], thesaurus, running.analyzers(job))
+    return running.keep(job, "terms", result | {"terms": kept})

@@ -57,14 +57,12 @@ def _snowball(language: str) -> Reducer | None:
 
 
 def _lemmas(language: str) -> Reducer | None:
-    from simplemma import Lemmatizer
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+    from shared.language.dictionary import has_dictionary, lemma_of
 
     language = "hbs" if language in ("hr", "sr", "bs") else language
-    if language not in SUPPORTED_LANGUAGES:
+    if not has_dictionary(language):
         return None
-    lemmatizer = Lemmatizer(cache_max_size=0)
-    return lambda word: normalize(lemmatizer.lemmatize(word, language))
+    return lambda word: normalize(lemma_of(word, language))
 
 
 def _blind_stems(language: str) -> Reducer | None:

@@ -47,7 +47,7 @@ def parse(text: str) -> Parsed:
 
 def phrase_queries(snapshot: Snapshot, phrases: Sequence[str]) -> list[Query]:
     """Each phrase in any language and inflection. One that has no words asks for nothing."""
-    found = (list(_phrase(snapshot, phrase)) for phrase in phrases)
+    found = (list(_phrase(snapshot, phrase)) for phrase in dict.fromkeys(phrases))
     return [queries.any_of(forms) for forms in found if forms]
 
 

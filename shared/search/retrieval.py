@@ -61,8 +61,9 @@ class Retrieval:
         """Of every match, the newest first."""
         return self._newest(self._snapshot.searcher.num_docs)
 
-    def total(self) -> int:
-        return self._snapshot.count(self._matches())
+    def count(self, facet: Facet, value: str) -> int:
+        """The matches that have that value."""
+        return self._snapshot.count(queries.within(self._matches(), [queries.term(facet, value)]))
 
     def count_facets(self) -> Counting:
         return Counting(self._snapshot, self._matches())

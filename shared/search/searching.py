@@ -1,5 +1,6 @@
 """Searching a project: what the pages, the API and the commands call."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -29,6 +30,8 @@ from shared.store import collection
 from shared.store.collection import Item
 from shared.store.paging import Window
 from shared.store.tables.projects import Project
+
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class Search:
@@ -63,7 +66,8 @@ class Search:
         # Some matches may have been deleted a moment ago.
         total = counting.total - (len(ranked) - len(hits))
         for facet, values in request.filters.items():
-            counts[facet] |= {value: self._count(request, facet, value, counts) for value in values}
+            missing = set(values) - counts[facet].keys()
+            counts[facet] |= {value: retrieval.count(facet, value) for value in missing}
         return Results(
             total=total,
             hits=hits,
@@ -115,17 +119,12 @@ class Search:
     def _retrieval(self, request: Request) -> Retrieval:
         return Retrieval(self._snapshot, request)
 
-    def _count(
-        self, request: Request, facet: Facet, value: str, counts: Mapping[Facet, Mapping[str, int]]
-    ) -> int:
-        if value in counts[facet]:
-            return counts[facet][value]
-        values = [value] if facet in queries.ONE_PER_DOCUMENT else request.filters[facet]
-        return self._retrieval(replace(request, filters={**request.filters, facet: values})).total()
-
     def _resolved(self, request: Request) -> Request:
         if sum(map(len, request.filters.values())) > MAX_FILTERS:
             raise InputError(f"a search may have at most {MAX_FILTERS} filters")
+        typed = [request.text, *(it for values in request.filters.values() for it in values)]
+        if _UNDECODED.search("".join(typed)):
+            raise InputError("the search is not in UTF-8: check the terminal's encoding")
         filters = {
             facet: [self._value(facet, value.strip()) for value in values if value.strip()]
             for facet, values in request.filters.items()

@@ -13,7 +13,8 @@ from shared.store.collection import Item
 from shared.store.tables.projects import Project
 
 CANDIDATES = 200
-LEAST_SCORE = 0.1
+LEAST_SCORE = 0.15
+"""Below this, two acts share a true descriptor no more often than any two do."""
 TEXTS = 30
 """Of the most similar, so many are checked for being a translation or a near-duplicate."""
 CHECKED_CHARACTERS = 600_000

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, Select, func, null, select, update
 from sqlalchemy.orm import Session
 
+from shared.documents import with_title
 from shared.errors import Reason
 from shared.store import changes
 from shared.store.database import Database, upsert
@@ -41,8 +42,7 @@ class Item(NamedTuple):
 
     @property
     def full_text(self) -> str:
-        """The text, after the title unless it starts with it."""
-        return self.text if self.text.startswith(self.title) else f"{self.title}\n{self.text}"
+        return with_title(self.title, self.text)
 
 
 def size(session: Session, project_id: int) -> int:

@@ -1,17 +1,24 @@
 """Which extracted terms a thesaurus has, and so which are candidates for it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from shared.terms.extraction import Key, Term, keys_of
+import numpy as np
+
+from shared.language.analyzer import Analyzer
+from shared.terms.extraction import Key, Term
 from shared.thesaurus import Thesaurus
 
 
-def described(terms: Iterable[Term], thesaurus: Thesaurus | None) -> list[dict[str, Any]]:
+def described(
+    terms: Iterable[Term],
+    thesaurus: Thesaurus | None,
+    analyzers: Callable[[str], Analyzer] = Analyzer,
+) -> list[dict[str, Any]]:
     """As users get them. `uri` is the descriptor that has the term, in any inflection."""
     terms = list(terms)
     known = {
-        language: label_keys(thesaurus, language) if thesaurus else {}
+        language: label_keys(thesaurus, analyzers(language)) if thesaurus else {}
         for language in {term.language for term in terms}
     }
     return [
@@ -27,7 +34,9 @@ def described(terms: Iterable[Term], thesaurus: Thesaurus | None) -> list[dict[s
     ]
 
 
-def label_keys(thesaurus: Thesaurus, language: str) -> dict[Key, str]:
-    labels = list(thesaurus.terms(language))
-    keys = keys_of([label for _, label, _ in labels], language) if labels else []
-    return {key: thesaurus.uris[at] for key, (at, _, _) in zip(keys, labels, strict=True)}
+def label_keys(thesaurus: Thesaurus, analyzer: Analyzer) -> dict[Key, str]:
+    labels = list(thesaurus.terms(analyzer.language))
+    tokens = analyzer.analyze([label for _, label, _ in labels])
+    stems = np.split(tokens.hashes, tokens.bounds[1:])[:-1]
+    pairs = zip(stems, labels, strict=True)
+    return {tuple(key.tolist()): thesaurus.uris[at] for key, (at, _, _) in pairs}

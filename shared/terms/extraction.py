@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
-from shared.language.analyzer import Analyzer, Tokens
+from shared.language.analyzer import Tokens
 from shared.terms.grammar import LANGUAGES, grammar
 from shared.terms.patterns import find_matches
 
@@ -137,11 +137,6 @@ def extract_terms(batches: Iterable[Tokens]) -> tuple[list[Term], Counter[str]]:
             counter.add(tokens)
     terms = [term for counter in counters.values() for term in counter.terms()]
     return sorted(terms, key=lambda term: (-term.score, term.term)), read
-
-
-def keys_of(phrases: list[str], language: str) -> list[Key]:
-    tokens = Analyzer(language).analyze(phrases)
-    return [tuple(part.tolist()) for part in np.split(tokens.hashes, tokens.bounds[1:-1])]
 
 
 def unread(read: Counter[str]) -> dict[str, int]:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shared.language.analyzer import BREAK, CAPITAL, Tokens
-from shared.terms.grammar import LEMMA, MARKED, NOUN, UNLISTED, Grammar, Slot
+from shared.language.analyzer import BREAK, CAPITAL, STOP, Tokens
+from shared.terms.grammar import LEMMA, MARKED, NOUN, PREPOSITION, UNLISTED, Grammar, Slot
 
 Numbers = NDArray[np.int64]
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -37,6 +37,7 @@ def find_matches(tokens: Tokens, grammar: Grammar) -> Matches:
     capital = tokens.flags & CAPITAL != 0
     joined = tokens.flags & BREAK == 0
     classes[capital & (classes & UNLISTED != 0)] = 0
+    classes[tokens.flags & STOP != 0] &= PREPOSITION
     cuts_name = np.append(
         capital[:-1] & capital[1:] & joined[1:] & (classes[1:] & NOUN != 0), False
     )

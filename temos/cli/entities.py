@@ -1,6 +1,7 @@
 """`temos entities`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -8,7 +9,6 @@ from typing import IO, Any
 import click
 import orjson
 
-from shared.batching import grouped
 from shared.documents import Document, Failure
 from shared.entities.examples import read_examples
 from shared.entities.folding import Folder
@@ -18,8 +18,8 @@ from shared.entities.tagger import Tagger
 from shared.errors import DocumentError, InputError
 from shared.formats.decoding import decode
 from shared.formats.reading import read_paths
-from shared.language.majority import main_language, settle_languages
-from temos.cli.options import encoding_option, in_language, language_option
+from temos.cli.options import encoding_option, language_option
+from temos.cli.reading import read_in_groups
 from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table
 
 
@@ -54,8 +54,8 @@ def command(
     examples = read_examples(sources, language)
     # The texts are needed twice, to learn and to tag, and reading a scan is dear.
     with TemporaryFile() as spool:
-        documents = in_language(read_paths(files, encoding=encoding), language)
-        sample, failures = _spool(counted(documents), spool)
+        read = chain.from_iterable(read_in_groups(files, language, encoding))
+        sample, failures = _spool(read, spool)
         for code in sorted(examples.keys() - set(sample.languages)):
             note(f"The examples in {code} were not used: no document is in that language.")
         taggers = {code: sample.tagger(code, own_rules, examples) for code in sample.languages}
@@ -85,19 +85,15 @@ def _read_rules(path: Path) -> str:
 def _spool(read: Iterable[Document | Failure], spool: IO[bytes]) -> tuple[Sample, int]:
     """Write each document's line and text. Gives the sample and the number of failures."""
     sample, failures = Sample(), 0
-    for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
-        documents = [item for item in group if isinstance(item, Document)]
-        settle_languages(documents, main_language(documents) or "en")
-        for item in group:
-            line: dict[str, Any] = {"id": item.id, "language": item.language, "entities": []}
-            if isinstance(item, Document):
-                sample.add(item.language or "", item.text)
-                line["text"] = item.text
-            else:
-                note(f"Failed: {item.message}")
-                line |= {"error": item.message, "reason": item.reason}
-                failures += 1
-            spool.write(orjson.dumps(line) + b"\n")
+    for item in read:
+        line: dict[str, Any] = {"id": item.id, "language": item.language, "entities": []}
+        if isinstance(item, Document):
+            sample.add(item.language or "", item.text)
+            line["text"] = item.text
+        else:
+            line |= {"error": item.message, "reason": item.reason}
+            failures += 1
+        spool.write(orjson.dumps(line) + b"\n")
     return sample, failures
 
 

@@ -5,17 +5,15 @@ from pathlib import Path
 
 import click
 
-from shared.batching import grouped
+from shared.analysis.tokens import analyzed
 from shared.documents import Document, Failure
-from shared.formats.reading import read_paths
-from shared.language.analyzer import Analyzer, Tokens
-from shared.language.majority import main_language, settle_languages
 from shared.terms.candidates import described
 from shared.terms.extraction import extract_terms, unread
 from shared.terms.grammar import LANGUAGES
 from shared.thesaurus.reading import read_thesaurus_path
-from temos.cli.options import encoding_option, in_language, language_option
-from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table
+from temos.cli.options import encoding_option, language_option
+from temos.cli.reading import read_in_groups
+from temos.cli.terminal import EXISTING_PATH, note, print_jsonl, print_table
 
 
 @click.command()
@@ -36,10 +34,8 @@ def command(
     """Print the multi-word terms of Bulgarian, English or Lithuanian documents, best first."""
     known = read_thesaurus_path(thesaurus, language=language) if thesaurus else None
     failures: list[Failure] = []
-    documents = in_language(read_paths(files, encoding=encoding), language)
-    terms, read = extract_terms(_tokens(counted(documents), failures))
-    for failure in failures:
-        note(f"Failed: {failure.message}")
+    pages = _documents(read_in_groups(files, language, encoding), failures)
+    terms, read = extract_terms(tokens for _, tokens in analyzed(pages))
     if others := unread(read):
         counts = ", ".join(f"{count:,} in {code}" for code, count in others.items())
         note(f"Left out: {counts}. Terms are found in {', '.join(LANGUAGES)}.")
@@ -53,11 +49,9 @@ def command(
         raise SystemExit(1)
 
 
-def _tokens(read: Iterable[Document | Failure], failures: list[Failure]) -> Iterator[Tokens]:
-    for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
+def _documents(
+    groups: Iterable[list[Document | Failure]], failures: list[Failure]
+) -> Iterator[list[Document]]:
+    for group in groups:
         failures += [item for item in group if isinstance(item, Failure)]
-        documents = [item for item in group if isinstance(item, Document)]
-        settle_languages(documents, main_language(documents) or "en")
-        for language in sorted({document.language or "" for document in documents}):
-            texts = [f"{it.title}\n{it.text}" for it in documents if it.language == language]
-            yield Analyzer(language).analyze(texts)
+        yield [item for item in group if isinstance(item, Document)]

@@ -192,3 +192,15 @@ def test_any_query_gets_an_answer(library, text, method, feedback):
     results = library.results(text, method=method, feedback=feedback)
     assert results.total == len(results.hits)
     assert all(hit.score >= 0 for hit in results.hits)
+
+
+def test_a_chosen_value_that_no_match_has_is_listed_with_none(library):
+    years = library.results("vessels", filters={Facet.YEAR: ["2020", "2019"]}).facets[Facet.YEAR]
+    assert [(it.value, it.documents) for it in years] == [("2020", 2), ("2019", 0)]
+
+
+def test_bytes_that_are_not_utf_8_are_refused(library):
+    typed = "menkė".encode("cp1257").decode(errors="surrogateescape")
+    for options in ({"text": typed}, {"filters": {Facet.ENTITY: [typed]}}):
+        with pytest.raises(InputError, match="UTF-8"):
+            library.results(**options)

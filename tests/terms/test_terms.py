@@ -6,11 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
+from benchmarks import stored
 from shared.demo import corpus_path, thesaurus_path
+from shared.documents import Document
 from shared.language.analyzer import Analyzer
 from shared.terms.extraction import extract_terms, log_likelihood
 from shared.terms.grammar import LANGUAGES, grammar
 from shared.terms.patterns import find_matches
+from shared.thesaurus import Concept, Thesaurus
 from workers.inline import work_off
 
 
@@ -85,3 +88,21 @@ def test_the_page_and_the_api_show_candidates(service, demo, send, client):
     assert known not in lacking
     assert known["term"] in client.get("/projects/demo/terms").text
     assert lacking[0]["term"] in client.get("/projects/demo/terms?lacking=1").text
+
+
+def test_a_projects_own_stop_words_and_word_forms_count(service, client):
+    thesaurus = Thesaurus.build([Concept("x:1", labels={"en": "field mouse"})])
+    project = stored.new_project(service, "notes", thesaurus=thesaurus)
+    texts = [f"It is the {it}, and so it was." for it in ("field mouse", "field mice", "barn owl")]
+    stored.store(service, project, (Document(str(n), it) for n, it in enumerate(texts * 9)))
+
+    def terms():
+        client.post("/projects/notes/terms")
+        work_off(service)
+        found = client.get("/api/v1/projects/notes/terms").json["items"]
+        return {it["term"]: (it["frequency"], it["uri"]) for it in found}
+
+    assert terms() == {"field mouse": (9, "x:1"), "field mice": (9, None), "barn owl": (9, None)}
+    own = {"word_form": "lemma", "stop_words": ["the", "owl"]}
+    assert client.patch("/api/v1/projects/notes/languages/en", json=own).status_code == 200
+    assert terms() == {"field mouse": (18, "x:1")}
