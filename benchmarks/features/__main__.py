@@ -1,6 +1,7 @@
 """Prints a Markdown table: python -m benchmarks.features [FEATURE]..."""
 
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,6 +26,7 @@ Timings = dict[str, dict[str, list[Timing]]]
 @click.option("--size", "sizes", multiple=True, type=click.Choice([*SIZES]), default=[*SIZES])
 @click.option("--model", type=click.Path(path_type=Path), help="Keep the model here, and reuse it.")
 def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None) -> None:
+    started = time.monotonic()
     timings: Timings = {name: defaultdict(list) for name in features or FEATURES}
     with tempfile.TemporaryDirectory() as scratch:
         model = (model or Path(scratch, "model.tar")).absolute()
@@ -37,6 +39,7 @@ def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None) 
                     note(f"{size} {feature}, {interface}: {timing.seconds:.3f} s")
                     timings[feature][interface].append(timing)
     click.echo("\n".join(f"| {' | '.join(row)} |" for row in _table(timings)))
+    note(f"The run took {time.monotonic() - started:.0f} s.")
 
 
 def _train(scratch: Path, model: Path) -> None:
@@ -74,4 +77,5 @@ def _seconds(seconds: float) -> str:
     )
 
 
-main()
+if __name__ == "__main__":
+    main()

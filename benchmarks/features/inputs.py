@@ -12,6 +12,7 @@ from benchmarks.annif.measuring import read_lines, write_lines
 from benchmarks.data import DATA, EUROVOC, TRAIN
 
 _VOCABULARIES = DATA / "other" / "annif" / "vocab"
+_PARALLEL = "bg", "de", "en", "fr", "lt"
 _LAWS = DATA / "eurovoc"
 
 
@@ -24,8 +25,8 @@ class Size(NamedTuple):
 
 SIZES = {
     "tiny": Size(10, 50, _VOCABULARIES / "yso-archaeology.ttl"),
-    "usual": Size(500, 2_000, _VOCABULARIES / "stw.ttl.gz"),
-    "tenfold": Size(5_000, 20_000, EUROVOC),
+    "usual": Size(300, 2_000, _VOCABULARIES / "stw.ttl.gz"),
+    "tenfold": Size(3_000, 20_000, EUROVOC),
 }
 
 
@@ -60,7 +61,7 @@ class Inputs:
     def documents(self) -> Path:
         """`text` and then, of every ten, seven English acts, two statutes and a translation."""
         acts, statutes = read_lines(TRAIN[2]), read_lines(_LAWS / "laws-lt.jsonl.gz")
-        parallel = read_lines(*sorted((_LAWS / "acquis22").iterdir()))
+        parallel = read_lines(*(_LAWS / "acquis22" / f"{it}.jsonl.gz" for it in _PARALLEL))
         translations = iter(sorted(parallel, key=itemgetter("id")))
         mixed = chain.from_iterable(zip(*[acts] * 7, *[statutes] * 2, translations, strict=False))
         return self._written("documents", chain([{"id": "text", "text": self.text}], mixed))
