@@ -1,20 +1,20 @@
 """Train Annif and temos on the same acts, index the same others, and print one table.
 
-python -m benchmarks.annif FOLDER --annif PROGRAM [--quick] [--only temos]
+python -m benchmarks.annif FOLDER --annif PROGRAM [--quick] [--reuse-annif]
 """
 
 import argparse
-import importlib
 import shutil
 from itertools import islice
 from pathlib import Path
 
 import orjson
 
+from benchmarks.annif import with_annif, with_temos
 from benchmarks.annif.measuring import Task, read_lines, write_lines
+from benchmarks.annif.table import print_comparison
 from benchmarks.data import DEV, TRAIN
 
-SIDES = ["annif", "temos"]
 QUICK_TRAIN, QUICK_DEV = 3000, 1000
 
 
@@ -23,7 +23,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="keeps the models and the results")
     parser.add_argument("--annif", default="annif", help="the program, from annif[omikuji]")
     parser.add_argument("--quick", action="store_true", help=f"train on {QUICK_TRAIN} acts")
-    parser.add_argument("--only", choices=SIDES, help="reuse the other side's result in FOLDER")
+    parser.add_argument(
+        "--reuse-annif", action="store_true", help="keep Annif's training from an earlier run"
+    )
     options = parser.parse_args()
     folder: Path = options.folder.resolve() / ("quick" if options.quick else "full")
     folder.mkdir(parents=True, exist_ok=True)
@@ -31,15 +33,25 @@ def main() -> None:
     if options.quick:
         train = [write_lines(folder / "train.jsonl", islice(read_lines(*TRAIN), QUICK_TRAIN))]
         dev = write_lines(folder / "dev.jsonl", islice(read_lines(DEV), QUICK_DEV))
-    for side in [options.only] if options.only else SIDES:
-        shutil.rmtree(folder / side, ignore_errors=True)
-        (folder / side).mkdir()
-        measure = importlib.import_module(f"benchmarks.annif.with_{side}").measure
-        result = measure(Task(folder / side, train, dev, options.annif))
-        (folder / f"{side}.json").write_bytes(orjson.dumps(result, default=tuple))
-    from benchmarks.annif.table import print_comparison
-
+    if not options.reuse_annif:
+        annif = with_annif.measure(Task(_emptied(folder / "annif"), train, dev, options.annif))
+    elif (folder / "annif.json").exists():
+        earlier = orjson.loads((folder / "annif.json").read_bytes())
+        annif = with_annif.index(
+            Task(folder / "annif", train, dev, options.annif), earlier["training"]
+        )
+    else:
+        parser.error(f"{folder} has no earlier run")
+    (folder / "annif.json").write_bytes(orjson.dumps(annif, default=tuple))
+    temos = with_temos.measure(Task(_emptied(folder / "temos"), train, dev, options.annif))
+    (folder / "temos.json").write_bytes(orjson.dumps(temos, default=tuple))
     print_comparison(folder, dev)
+
+
+def _emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ SUGGESTIONS = 20
 
 class Task(NamedTuple):
     folder: Path
-    """The side's own, empty folder."""
+    """The side's own."""
     train: Sequence[Path]
     dev: Path
     annif: str

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.annif import measuring
-from benchmarks.annif.measuring import SUGGESTIONS, Result, Task, read_lines, write_lines
+from benchmarks.annif.measuring import SUGGESTIONS, Cost, Result, Task, read_lines, write_lines
 from benchmarks.data import EUROVOC
 from shared.documents import Suggestion
 from shared.thesaurus.reading import read_thesaurus_path
@@ -23,28 +23,30 @@ ngram=2
 min_df=5
 transform=limit(5000)
 """
+MODEL = Path("data", "projects", "eurlex")
 PUNKT_TABLES = ["collocations.tab", "sent_starters.txt", "abbrev_types.txt", "ortho_context.tab"]
 
 
 def measure(task: Task) -> Result:
-    folder, log = task.folder, task.folder / "log.txt"
-    environment = _configure(folder)
-
-    def annif(*arguments: str | Path) -> measuring.Cost:
-        return measuring.run([task.annif, *arguments], environment, log)
-
+    folder = task.folder
+    _configure(folder)
     train = write_lines(folder / "train.jsonl", map(_as_annif_reads, read_lines(*task.train)))
-    dev = write_lines(folder / "dev.jsonl", map(_as_annif_reads, read_lines(task.dev)))
-    output, project = folder / "output.jsonl", folder / "data" / "projects" / "eurlex"
-    annif("load-vocab", "eurovoc", _write_vocabulary(folder), "--language", "en")
-    training = annif("train", "eurlex", train, "--jobs", "1")
-    indexing = annif("index", "eurlex", dev, f"-l{SUGGESTIONS}", "--no-include-doc", "-O", output)
+    _annif(task, "load-vocab", "eurovoc", _write_vocabulary(folder), "--language", "en")
+    training = _annif(task, "train", "eurlex", train, "--jobs", "1")
     # Annif keeps its training matrix beside the model, which does not need it.
-    (project / "omikuji-train.txt").unlink()
+    (folder / MODEL / "omikuji-train.txt").unlink()
+    return index(task, training)
+
+
+def index(task: Task, training: Cost) -> Result:
+    folder, output = task.folder, task.folder / "output.jsonl"
+    dev = write_lines(folder / "dev.jsonl", map(_as_annif_reads, read_lines(task.dev)))
+    output.unlink(missing_ok=True)
+    options = f"-l{SUGGESTIONS}", "--no-include-doc", "-O", output
     return Result(
         training=training,
-        indexing=indexing,
-        model_megabytes=measuring.megabytes(project),
+        indexing=_annif(task, "index", "eurlex", dev, *options),
+        model_megabytes=measuring.megabytes(folder / MODEL),
         suggestions=[
             [Suggestion(hit["uri"], hit["score"], False) for hit in line["results"]]
             for line in read_lines(output)
@@ -52,18 +54,22 @@ def measure(task: Task) -> Result:
     )
 
 
-def _configure(folder: Path) -> dict[str, str]:
+def _annif(task: Task, *arguments: str | Path) -> Cost:
+    environment = {
+        "ANNIF_PROJECTS": str(task.folder / "projects.cfg"),
+        "ANNIF_DATADIR": str(task.folder / "data"),
+        "NLTK_DATA": str(task.folder / "nltk"),
+    }
+    return measuring.run([task.annif, *arguments], environment, task.folder / "log.txt")
+
+
+def _configure(folder: Path) -> None:
     (folder / "projects.cfg").write_text(PROJECT)
     # With empty tables NLTK downloads nothing. They only list the abbreviations that keep a dot.
     tables = folder / "nltk" / "tokenizers" / "punkt_tab" / "english"
     tables.mkdir(parents=True)
     for name in PUNKT_TABLES:
         (tables / name).touch()
-    return {
-        "ANNIF_PROJECTS": str(folder / "projects.cfg"),
-        "ANNIF_DATADIR": str(folder / "data"),
-        "NLTK_DATA": str(folder / "nltk"),
-    }
 
 
 def _write_vocabulary(folder: Path) -> Path:
