@@ -1,19 +1,22 @@
 """Who may call a route. A route without `@allow` is refused to everyone."""
 
+import time
 from collections.abc import Callable
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from flask import abort, current_app, g, request
 from flask import session as cookie
 from flask_babel import gettext as _
 from flask_wtf import CSRFProtect
-from sqlalchemy import Connection
 from sqlalchemy.orm import Session
 
 from shared.errors import NotFoundError
 from shared.roles import Caller, Role
 from shared.store import batch_actions, batches, credentials, documents, jobs, projects, visibility
+from shared.store.credentials import Kind
+from shared.store.database import Database
 from shared.store.tables.batches import Batch
 from shared.store.tables.projects import Project
 from web.context import read, service, wants_json
@@ -82,10 +85,8 @@ def guard() -> None:
     if request.method == "OPTIONS":  # Flask answers it. A browser's preflight has no credentials.
         return
     rule = rule_of(request.endpoint)
-    name = (request.view_args or {}).get("project")
-    with service().database.glance() as connection:
-        g.caller = caller = _identify(connection)
-        named = projects.glance(connection, name) if name else None
+    caller, g.by_token, named = _recognised()
+    g.caller = caller
     if request.routing_exception:
         return
     project = _open_url(named, caller, rule) if rule else None
@@ -99,16 +100,35 @@ def guard() -> None:
         csrf.protect()
 
 
-def _identify(connection: Connection) -> Caller | None:
-    given = request.authorization
+def _recognised() -> tuple[Caller | None, bool, Project | None]:
+    """The caller, whether a token proves who they are, and the project that the URL names."""
+    given, token = request.authorization, ""
     if given and given.type in {"bearer", "basic"}:
-        secret = given.token or given.get("password") or ""
-        if caller := credentials.caller(connection, credentials.Kind.TOKEN, secret):
-            g.by_token = True
-            return caller
-    if secret := cookie.get("sign_in", ""):
-        return credentials.caller(connection, credentials.Kind.SESSION, secret)
-    return None
+        token = given.token or given.get("password") or ""
+    database = service().database
+    asked = token, cookie.get("sign_in", ""), (request.view_args or {}).get("project", "")
+    if (version := database.version()) is None:
+        return _look_up(database, *asked)
+    return _remembered(database, version, int(time.time()), *asked)
+
+
+def _look_up(
+    database: Database, token: str, sign_in: str, name: str
+) -> tuple[Caller | None, bool, Project | None]:
+    with database.glance() as connection:
+        project = projects.glance(connection, name)
+        for kind, secret in ((Kind.TOKEN, token), (Kind.SESSION, sign_in)):
+            if secret and (caller := credentials.caller(connection, kind, secret)):
+                return caller, kind is Kind.TOKEN, project
+    return None, False, project
+
+
+@lru_cache(maxsize=64)
+def _remembered(
+    database: Database, _version: int, _second: int, *asked: str
+) -> tuple[Caller | None, bool, Project | None]:
+    """Until the next commit, which may be a revocation, or the next second, for an expiry."""
+    return _look_up(database, *asked)
 
 
 def _open_url(named: Project | None, caller: Caller | None, rule: Rule) -> Project | None:

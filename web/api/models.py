@@ -3,11 +3,11 @@
 from typing import Any
 
 from apiflask import EmptySchema, FileSchema, Schema
-from flask import Response, send_file
+from flask import Response, g, send_file
 from marshmallow import fields
 
 from shared.roles import Role
-from shared.store import model_use, models
+from shared.store import model_use, models, projects
 from shared.store.paging import Page, sliced
 from shared.store.tables.projects import Project, StoredModel
 from web.access import allow
@@ -82,7 +82,7 @@ def activate(project: Project, model: str) -> StoredModel:
     """Index new documents with this model."""
     with write() as session:
         models.activate(session, project.id, model)
-        project.active_model = model
+        g.project = projects.by_id(session, project.id)
         return models.get(session, project.id, model)
 
 
@@ -92,9 +92,8 @@ def activate(project: Project, model: str) -> StoredModel:
 def roll_back(project: Project) -> StoredModel:
     """Go back to the model that was active before."""
     with write() as session:
-        earlier = models.roll_back(session, project.id)
-    project.active_model = earlier.name
-    return earlier
+        g.project = projects.by_id(session, project.id, lock=True)
+        return models.roll_back(session, project.id)
 
 
 @blueprint.get("/projects/<project>/models/<model>/export")
