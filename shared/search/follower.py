@@ -26,7 +26,8 @@ from shared.settings import Settings
 _POLL_SECONDS = 0.5
 _TURN_SECONDS = 1.5
 _RESTART_SECONDS = 5
-_GIVE_WAY_SECONDS = 20
+_GIVE_WAY_SECONDS = 45
+_BULK_DOCUMENTS = 1_000
 _LOCK = "search.lock"
 _NICENESS = 15
 
@@ -69,22 +70,25 @@ def _follow(settings: Settings) -> None:
     from shared.search.feeding import Feeder
     from shared.search.index import SearchIndex, indexes_folder
     from shared.service import Service
-    from shared.store import projects
+    from shared.store import projects, queue
 
     try:
         service = Service(settings)
     except TemosError as error:
         raise SystemExit(f"the search follower cannot start: {error}") from None
     resting: dict[int, float] = {}
-    busy = True
+    busy, turned = True, time.monotonic()
     while not select.select([sys.stdin], [], [], 0 if busy else _POLL_SECONDS)[0]:
-        busy, started = False, time.monotonic()
+        busy = False
         folders = set(indexes_folder(settings.home).glob("*"))
         try:
             with service.database.read() as session:
                 every = projects.every(session)
+                backlog = queue.backlog(session)
             in_use = {SearchIndex(service, project).folder for project in every}
         except TemosError:
+            continue
+        if time.monotonic() - turned < _GIVE_WAY_SECONDS and _should_give_way(backlog):
             continue
         for folder in folders - in_use:
             shutil.rmtree(folder, ignore_errors=True)
@@ -96,21 +100,17 @@ def _follow(settings: Settings) -> None:
                 # One project's trouble, such as a full disk, must not hold up the others.
                 logger.exception("the search index of %s cannot be updated", project.name)
                 resting[project.id] = time.monotonic() + _RESTART_SECONDS
-        if time.monotonic() - started > _TURN_SECONDS:
-            _give_way()
+        turned = time.monotonic()
 
 
-def _give_way() -> None:
-    """Rest between long turns while others keep every core busy: results come before search.
+def _should_give_way(backlog: int) -> bool:
+    """Results come before search, while a bulk upload keeps every core of this host busy.
 
     Low priority is not enough, as Linux moves no waiting worker to a core that seems in use.
     """
     import psutil
 
-    until = time.monotonic() + _GIVE_WAY_SECONDS
-    while psutil.cpu_percent(0.2) > 75 and time.monotonic() < until:
-        if select.select([sys.stdin], [], [], _POLL_SECONDS)[0]:
-            return
+    return backlog > _BULK_DOCUMENTS and psutil.cpu_percent(0.2) > 75
 
 
 if __name__ == "__main__":
