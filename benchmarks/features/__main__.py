@@ -66,7 +66,7 @@ def _table(timings: Timings) -> Iterator[list[str]]:
     yield from (header, ["---"] * len(header))
     for feature, found in timings.items():
         command, *others = (" / ".join(_seconds(it.seconds) for it in found[i]) for i in INTERFACES)
-        memory = " / ".join(f"{it.megabytes:.0f}" for it in found["command"])
+        memory = " / ".join(f"{it.megabytes:.0f}" for it in found["command"] if it.megabytes)
         cold = max(it.first for each in found.values() for it in each)
         yield [feature, command, memory, *others, _seconds(cold) if cold else ""]
 

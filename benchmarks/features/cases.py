@@ -8,6 +8,7 @@ from typing import NamedTuple
 import temos
 from benchmarks.data import EUROVOC
 from benchmarks.features.bench import Bench, Timing, repeated, sent, timed
+from benchmarks.installation import Installation
 from benchmarks.servers import wait_for
 
 Case = Callable[[Bench], Timing]
@@ -118,6 +119,12 @@ def _backup(b: Bench) -> Path:
         b.command("add", "acts", b.inputs.documents, TEMOS_HOME=str(home))
         b.command("backup", file, TEMOS_HOME=str(home))
     return file
+
+
+def _start(b: Bench) -> Timing:
+    """From `temos up` until it answers."""
+    with Installation(b.site.home / "started") as site:
+        return timed(site.up)
 
 
 def _export(form: str) -> Feature:
@@ -263,6 +270,9 @@ FEATURES = {
     "restore": Feature(
         command=lambda b: b.command("restore", _backup(b), TEMOS_HOME=str(b.site.home / "restored"))
     ),
+    "prune": Feature(command=lambda b: b.command("prune", "--originals", 1, "--models", 1)),
+    "start": Feature(command=_start),
+    "doctor": Feature(command=lambda b: b.command("doctor"), needs_service=True),
     "tokens": Feature(
         command=lambda b: b.command("token", "list"),
         http=lambda b: b.call("/tokens"),

@@ -25,8 +25,8 @@ class Size(NamedTuple):
 
 SIZES = {
     "tiny": Size(10, 50, _VOCABULARIES / "yso-archaeology.ttl"),
-    "usual": Size(300, 2_000, _VOCABULARIES / "stw.ttl.gz"),
-    "tenfold": Size(3_000, 20_000, EUROVOC),
+    "usual": Size(200, 2_000, _VOCABULARIES / "stw.ttl.gz"),
+    "tenfold": Size(2_000, 20_000, EUROVOC),
 }
 
 
