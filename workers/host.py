@@ -21,6 +21,8 @@ SWEEP_SECONDS = 1.0
 ONE_THREAD = dict.fromkeys(
     ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "NUMBA_NUM_THREADS"], "1"
 )
+# A process works now in one thread and now in another, and glibc would keep a heap for each.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ def working(
     environment = {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running the worker"}
     for lane, count in processes.items():
         command = [sys.executable, "-P", "-m", "workers.app", lane, str(count)]
-        threads = {} if lane == Lane.TRAIN else ONE_THREAD
+        threads = {} if lane == Lane.TRAIN else ONE_THREAD | _ONE_HEAP
         supervisor.start(Program(f"the {lane} worker", command, environment | threads))
     sweeper, stopping = Sweeper(service, processes), threading.Event()
     sweeping = _repeat(sweeper.sweep, stopping, last=sweeper.sign_off)
