@@ -132,21 +132,22 @@ def _bare_rate(driver: Installation) -> float:
 @main.command()
 @click.pass_obj
 def workers(bench: Bench) -> None:
-    """A worker's CPU time for each act, and its private memory, with one process and with eight."""
-    for count in (1, 8):
+    """A worker's CPU time for each act with one process and with eight, and its private memory."""
+    for count in (1, 8, 1, 8):
         with bench.service(count) as pid:
-            bench.index(2)
+            bench.index(count)  # Each process first fills its caches.
             processes = pool(pid, "index")
             before = cpu_seconds(processes)
-            bench.index(5)
-            each = (cpu_seconds(processes) - before) / (5 * ACTS) * 1e3
-            private = sum(
-                max(it.memory_full_info().uss for it in pool(pid, lane)[1:])
-                for lane in ("index", "extract")
-            )
-            print(
-                f"{count} processes: {each:.3f} ms an act; {private / 2**20:.0f} MiB private each"
-            )
+            bench.index(COPIES)
+            each = (cpu_seconds(processes) - before) / (COPIES * ACTS) * 1e3
+            print(f"{count} processes: {each:.3f} ms an act")
+            if count > 1:  # A lone process's figure would include the model.
+                private = sum(_private_mib(pid, lane) for lane in ("index", "extract"))
+                print(f"{private:.0f} MiB private each")
+
+
+def _private_mib(pid: int, lane: str) -> float:
+    return max(it.memory_full_info().uss for it in pool(pid, lane)[1:]) / 2**20
 
 
 @main.command()
@@ -178,12 +179,8 @@ def million(bench: Bench) -> None:
     """Speed and the workers' private memory for each 102,000 of a million acts."""
     with bench.service(cores()) as pid:
         for tenth in range(1, 11):
-            rate = bench.index(17)
-            private = max(it.memory_full_info().uss for it in pool(pid, "index")[1:])
-            print(
-                f"{tenth * 17 * ACTS:>9,}: {rate:,.0f} a second, {private / 2**20:.0f} MiB",
-                flush=True,
-            )
+            rate, private = bench.index(17), _private_mib(pid, "index")
+            print(f"{tenth * 17 * ACTS:>9,}: {rate:,.0f} a second, {private:.0f} MiB", flush=True)
 
 
 def accuracy(lines: list[dict[str, Any]]) -> str:
