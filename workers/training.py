@@ -5,6 +5,7 @@ import importlib
 import logging
 import os
 import pkgutil
+import select
 import signal
 import subprocess
 import sys
@@ -86,6 +87,9 @@ def _main() -> int:
     os.nice(5)
     configure_logs()
     for module in pkgutil.iter_modules(shared.jobs.__path__, "shared.jobs."):
+        # A job that waits already loads only what it needs.
+        if select.select([sys.stdin], [], [], 0)[0]:
+            break
         importlib.import_module(module.name)
     if not (order := sys.stdin.readline().split()):
         return os.EX_OK
