@@ -10,7 +10,7 @@ import click
 
 from benchmarks.data import EUROVOC
 from benchmarks.features.bench import Bench, Timing
-from benchmarks.features.cases import FEATURES
+from benchmarks.features.cases import FEATURES, Case
 from benchmarks.features.inputs import SIZES, Inputs
 from benchmarks.installation import Installation
 from temos.cli.terminal import note
@@ -49,7 +49,8 @@ def _train(scratch: Path, model: Path) -> None:
 
 
 def _measured(bench: Bench, features: Sequence[str]) -> Iterator[tuple[str, str, Timing]]:
-    alone, served = [], []
+    alone: list[tuple[str, str, Case]] = []
+    served: list[tuple[str, str, Case]] = []
     for name in features:
         for interface in INTERFACES:
             if case := getattr(FEATURES[name], interface):

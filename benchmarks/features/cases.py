@@ -121,6 +121,12 @@ def _backup(b: Bench) -> Path:
     return file
 
 
+def _prune(b: Bench) -> Timing:
+    home = str(b.site.home / "pruned")
+    b.command("restore", _backup(b), TEMOS_HOME=home)
+    return b.command("prune", "--batches", 0, TEMOS_HOME=home)
+
+
 def _start(b: Bench) -> Timing:
     """From `temos up` until it answers."""
     with Installation(b.site.home / "started") as site:
@@ -270,7 +276,7 @@ FEATURES = {
     "restore": Feature(
         command=lambda b: b.command("restore", _backup(b), TEMOS_HOME=str(b.site.home / "restored"))
     ),
-    "prune": Feature(command=lambda b: b.command("prune", "--originals", 1, "--models", 1)),
+    "prune": Feature(command=_prune),
     "start": Feature(command=_start),
     "doctor": Feature(command=lambda b: b.command("doctor"), needs_service=True),
     "tokens": Feature(
