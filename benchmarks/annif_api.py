@@ -74,7 +74,8 @@ def start(installation: Installation, annif: str, folder: Path) -> list[Server]:
 
 def compare(servers: Sequence[Server]) -> None:
     texts = [f"{act['title']}\n{act['text']}" for act in islice(read_lines(DEV), WARM_UP + ACTS)]
-    for server in servers:
+    # temos first: its first request starts the search follower, which loads while Annif does.
+    for server in reversed(servers):
         wait_for(server.answers, 180)
         server.suggest(texts[:WARM_UP])
         server.waits.clear()
