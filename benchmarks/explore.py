@@ -136,7 +136,8 @@ def speed(acts: int, kinds: tuple[str, ...]) -> None:
         for kind, parameters in (job for job in jobs if not kinds or job[0] in kinds):
             start = time.process_time()
             run_job(service, project, kind, parameters)
-            print(f"{kind} {parameters.get('by', '')}: {time.process_time() - start:.1f} s of CPU")
+            name = f"{kind} by {parameters['by']}" if "by" in parameters else kind
+            print(f"{name}: {time.process_time() - start:.1f} s of CPU")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
