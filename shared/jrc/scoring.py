@@ -82,7 +82,7 @@ def _rank(
                 sums[descriptor, 1] += okapi[posting]
                 sums[descriptor, 2] += frequency * weights[posting]
                 sums[descriptor, 3] += 1
-        count, largest = 0, np.full(3, 1e-30 if relative else 1.0)
+        count, largest = np.int64(0), np.full(3, 1e-30 if relative else 1.0)
         for number in range(len(norms)):
             if sums[number, 3] >= least_in_common:
                 sums[number, 0] = sums[number, 2] / (norms[number] * np.sqrt(squares))

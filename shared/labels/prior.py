@@ -136,7 +136,8 @@ class LabelPrior:
         return Observed(matches, mentions, _named(matches), lengths)
 
     def shortlist(self, seen: Observed, limit: int = CANDIDATES) -> Ints:
-        bonuses = np.maximum(_log_odds(seen.named[1:], _NAMED), 0) / np.float32(SHORTLIST_COSINE)
+        bonuses = np.maximum(_log_odds(seen.named[1:], _NAMED), 0)
+        bonuses /= SHORTLIST_COSINE
         return self.profiles.shortlist(seen.mentions, self._by_match(seen, bonuses), limit)
 
     def judge(self, seen: Observed, candidates: Ints) -> Guesses:

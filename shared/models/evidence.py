@@ -10,6 +10,7 @@ from shared.labels.prior import LabelPrior, Observed
 from shared.models.batch import Batch
 from shared.models.breadth import Breadth
 from shared.models.classifiers import Classifiers
+from shared.models.label_grams import LabelGrams
 from shared.models.network import sigmoid
 from shared.models.relations import LINKS
 from shared.models.shortlist import Shortlister
@@ -18,6 +19,8 @@ from shared.models.usage import MENTIONS, Usage, years_of
 
 FULL_SAY = 100
 """With fewer documents, the labels have most say in which candidates come first."""
+SPELT_CHANCE = 0.08
+"""About how often a label is right for no other reason than that a title spells it."""
 LEADERS = 10
 """The likeliest candidates, whose relatives gain by them."""
 
@@ -69,29 +72,35 @@ class Evidence:
     classifiers: Classifiers
     usage: Usage
     links: dict[str, Rows]
+    grams: LabelGrams | None
 
     @classmethod
     def load(cls, arrays: Arrays, breadth: Breadth) -> Self:
         links = {name: Rows.load(arrays, name) for name in (*LINKS, "companions")}
         shortlister = Shortlister.load(arrays, breadth)
-        return cls(shortlister, Classifiers.load(arrays), Usage.load(arrays), links)
+        classifiers, usage = Classifiers.load(arrays), Usage.load(arrays)
+        return cls(shortlister, classifiers, usage, links, LabelGrams.load(arrays))
 
     def arrays(self) -> dict[str, Array]:
         arrays = self.shortlister.arrays() | self.classifiers.arrays() | self.usage.arrays()
         for name, rows in self.links.items():
             arrays |= rows.arrays(name)
-        return arrays
+        return arrays | (self.grams.arrays() if self.grams else {})
 
     def candidates(self, seen: Seen) -> Candidates:
         years, breadth = self.usage.dated(seen.years), self.shortlister.breadth
         named = seen.labels.shortlist(seen.named, breadth.from_labels)
-        queries, near, voters, pool = self.shortlister.shortlist(seen.vectors, years, named)
+        others = [named, self.grams.proposals(seen.vectors)] if self.grams else [named]
+        queries, near, voters, pool = self.shortlister.shortlist(seen.vectors, years, *others)
         margins = self.classifiers.margins(seen.vectors, pool)
         votes = voters.product_at(self.shortlister.truth, pool)
         learned = sigmoid(3 * margins + 0.4 * np.log(votes + 0.01) + 0.5)
         say = min(1.0, len(self.shortlister.truth) / FULL_SAY)
-        rough = np.where(pool < 0, -1, say * learned + self._by_rank(named, pool))
-        order = (-rough).argsort(kind="stable")
+        rough = say * learned + self._by_rank(named, pool)
+        if self.grams:
+            spelt = self.grams.coverage(seen.vectors, pool)
+            rough += SPELT_CHANCE * spelt**2
+        order = np.where(pool < 0, 1, -rough).argsort(kind="stable")
         best = np.arange(len(pool))[:, None], order[:, : breadth.candidates]
         descriptors = pool[best]
 
@@ -111,6 +120,8 @@ class Evidence:
             **self._of_usage(years, descriptors),
             **self._of_links(descriptors, chances),
         }
+        if self.grams:
+            features |= {"spelt": spelt[best], "label size": self.grams.sizes[descriptors]}
         return Candidates(descriptors, prior, _stacked(features, label_features), near.scores[:, 0])
 
     def _by_rank(self, named: Ints, pool: Ints) -> Floats:

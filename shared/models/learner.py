@@ -12,6 +12,7 @@ from shared.models.batch import Batch, batched
 from shared.models.breadth import SHORT_TEXT, breadth_for
 from shared.models.classifiers import Solver
 from shared.models.evidence import Evidence, Seen
+from shared.models.label_grams import LabelGrams
 from shared.models.method import Corpus
 from shared.models.neighbours import NeighbourIndex
 from shared.models.relations import companions, thesaurus_links
@@ -38,6 +39,7 @@ class Material:
     truth: Rows
     """Of both."""
     mentions: Rows
+    grams: LabelGrams | None
 
     @classmethod
     def read(cls, corpus: Corpus) -> Self:
@@ -51,7 +53,9 @@ class Material:
 
         counts, samples, mentions = map(list, zip(*corpus.map(read), strict=True))
         examples, their_truth = _label_examples(corpus) if short else ([], [])
-        counts += [count_terms(corpus.reader.read(run), short) for run in batched(examples)]
+        of_labels = [count_terms(corpus.reader.read(run), short) for run in batched(examples)]
+        owners = Rows.of_sets(their_truth, width)
+        counts += of_labels
         vocabulary = Vocabulary.learn(counts, short)
         return cls(
             corpus,
@@ -59,8 +63,9 @@ class Material:
             vocabulary,
             Words.gather(samples, vocabulary, analyzer),
             list(corpus.pool.map(vocabulary.weigh, counts)),
-            Rows.stack([corpus.truth, Rows.of_sets(their_truth, width)]),
+            Rows.stack([corpus.truth, owners]),
             Rows.stack(mentions),
+            LabelGrams.learn(of_labels, owners, vocabulary) if examples else None,
         )
 
     def see(self, batch: Batch) -> Seen:
@@ -122,4 +127,4 @@ class Learner:
         self._passes = LATER_PASSES
         usage = Usage.learn(truth, material.mentions.only(used), self.years)
         links = self._links | {"companions": companions(truth)}
-        return Evidence(shortlister, classifiers, usage, links)
+        return Evidence(shortlister, classifiers, usage, links, material.grams)

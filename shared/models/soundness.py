@@ -14,9 +14,10 @@ from shared.models.sparse import Array, Arrays, Rows
 _SHAPES = {
     "term_table": "term_slots",
     **dict.fromkeys(["term_idf", "term_weights", "table_rows"], "terms"),
-    **dict.fromkeys(["biases", "table_columns", "rarity", "counts"], "concepts"),
+    **dict.fromkeys(["biases", "table_columns", "rarity", "counts", "usage_counts"], "concepts"),
     "table": "common_terms used_descriptors",
     "years": "documents",
+    **dict.fromkeys(["usage_latest", "present"], "one"),
     "word_numbers": "spelt_terms",
     "label_standing": "concepts standings",
     "label_domains": "concepts",
@@ -33,7 +34,7 @@ _SHAPES = {
 _MATRICES = {
     "postings": "terms documents",
     "truth": "documents concepts",
-    **dict.fromkeys(["centroids", "weights"], "terms concepts"),
+    **dict.fromkeys(["centroids", "weights", "label_grams"], "terms concepts"),
     **dict.fromkeys([*LINKS, "companions"], "concepts concepts"),
     **{f"label_links_{number}": "concepts concepts" for number in range(3)},
     "profile_vectors": "concepts label_words",
@@ -53,7 +54,7 @@ _LISTS = {"words": "spelt_terms spelt_terms", "strings": "foreign_words translat
 
 
 def check_part(part: str, arrays: Arrays, concepts: int) -> None:
-    sizes = {"concepts": concepts, "two": 2, "word_slots": 1 << 16}
+    sizes = {"concepts": concepts, "one": 1, "two": 2, "word_slots": 1 << 16}
 
     def require(name: str, holds: object) -> None:
         if not holds:

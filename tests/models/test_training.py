@@ -10,7 +10,9 @@ from shared.errors import InputError
 from shared.evaluation.testing import evaluate
 from shared.formats.reading import read_paths
 from shared.models import batch, classifiers
+from shared.models.label_grams import LabelGrams
 from shared.models.splits import Split
+from shared.models.vocabulary import Vocabulary
 from shared.thesaurus.reading import read_thesaurus_path
 
 DEMO = "http://example.org/demo/"
@@ -118,3 +120,17 @@ def test_real_acts(trained, data):
     assert quality["ndcg@5"] > 0.68
     for row in quality["calibration"]:
         assert row["right"] == pytest.approx(row["score"], abs=0.15)
+
+
+def test_a_title_spells_a_label_inside_a_compound(trained, thesaurus):
+    corpus = [Document(str(n), f"arvonlisävero {n}", descriptors=(VAT,)) for n in range(10)]
+    model = trained(corpus)
+    arrays, label = model.part("en"), thesaurus.label(BANKING, "en")
+    batch = model.reader("en").read(
+        [Document("a", text) for text in (label, f"net{label}", "vero")]
+    )
+    wanted = np.full((3, 1), thesaurus.positions[BANKING], np.int32)
+    vectors = Vocabulary.load(arrays).vectors(batch)
+    whole, inside, absent = LabelGrams.load(arrays).coverage(vectors, wanted).ravel()
+    assert (whole, absent) == (pytest.approx(1), 0)
+    assert 0.5 < inside < 1
