@@ -1,0 +1,48 @@
+"""What a release stored must open in every later one.
+
+`released` has, for each release, a backup of the demo project in use, and what the API answered
+about it then. Never rewrite these files: add a pair for a release that changes a format.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from shared.demo import samples_path
+from shared.service import Service
+from tests.conftest import on_both_databases
+
+each_release = pytest.mark.parametrize(
+    "backup", sorted(Path(__file__).with_name("released").glob("*.backup")), ids=lambda it: it.stem
+)
+
+
+def still_says(now, then):
+    """Later answers may have more fields."""
+    if isinstance(then, dict):
+        return all(name in now and still_says(now[name], value) for name, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(still_says, now, then))
+    return now == then
+
+
+@on_both_databases
+@each_release
+def test_a_backup_restores_whole(backup, service, cli, request):
+    assert cli("restore", backup).exit_code == 0
+    client = request.getfixturevalue("client")
+    for path, then in json.loads(backup.with_suffix(".json").read_text()).items():
+        assert still_says(client.get(f"/api/v1{path}").json, then), path
+
+
+@each_release
+def test_a_database_opens_and_its_model_gives_the_same_descriptors(backup, home, cli):
+    shutil.copy(backup, home / "temos.db")
+    Service().database.close()
+    line = cli("index", "demo", samples_path / "cod-quota.txt", "--format=jsonl")
+    now = json.loads(line.stdout)["descriptors"]
+    then = json.loads(backup.with_suffix(".json").read_text())["/documents/1"]["descriptors"]
+    assert [it["uri"] for it in now] == [it["uri"] for it in then]
+    assert [it["score"] for it in now] == pytest.approx([it["score"] for it in then], abs=0.01)
