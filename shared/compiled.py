@@ -46,9 +46,10 @@ class _MachineCode(NullCache):  # type: ignore[misc]
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        name = self._name(signature, context)
         for folder in self._folders():
             with suppress(OSError, EOFError, pickle.UnpicklingError):
-                parts = pickle.loads((folder / self._name(signature, context)).read_bytes())
+                parts = pickle.loads((folder / name).read_bytes())
                 rtsys.initialize(context)
                 return CompileResult._rebuild(context, *parts, referenced_envs=())
         return None

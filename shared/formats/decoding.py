@@ -11,7 +11,7 @@ from shared.errors import DocumentError, InputError, Reason
 from shared.formats.limits import MIB
 
 _SAMPLE_BYTES = 2**16
-_SURROGATE = re.compile("[\ud800-\udfff]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 _MARKS = re.compile(r"([^\w\x00-\u02ff]{100})")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\ufeff](?:(?<=\x1b)\\[[0-9;]*m)?")
 
@@ -60,7 +60,7 @@ def composed(text: str) -> str:
 
 def storable(text: str) -> str:
     """Text of the same length without what a database refuses: NUL and lone surrogates."""
-    return _SURROGATE.sub("\ufffd", text).replace("\0", " ")
+    return SURROGATE.sub("\ufffd", text).replace("\0", " ")
 
 
 def readable_name(name: str) -> str:

@@ -33,7 +33,7 @@ def add(
     """Store the documents that have a known descriptor, and report on all that was left out."""
     sieve = Sieve(service.thesaurus(project), project.language)
     usable = sieve.usable(read, language)
-    added, seen, repeated = 0, set(), []
+    seen, repeated = set(), []
     while documents := list(islice(usable, _STEP)):
         settle_languages(documents, project.language)
         with service.database.write() as session:
@@ -42,12 +42,11 @@ def add(
             if (key := (document.id, document.language)) in seen:
                 repeated.append(document.id)
             seen.add(key)
-        added = len(seen)
-        progress(f"adding documents ({added:,})", 0.0)
-    if not added:
+        progress(f"adding documents ({len(seen):,})", 0.0)
+    if not seen:
         raise InputError("; ".join(["no document could be added to the corpus", *sieve.warnings()]))
     warnings = sieve.warnings()
     if repeated:
         what = "documents that replaced an earlier one with their id"
         warnings.append(f"{what}: {len(repeated):,} (such as {repeated[0]})")
-    return {"added": added, "failed": sieve.failed, "warnings": warnings}
+    return {"added": len(seen), "failed": sieve.failed, "warnings": warnings}

@@ -1,6 +1,5 @@
 """Searching a project: what the pages, the API and the commands call."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from tantivy import Query
 
 from shared.documents import Progress, no_progress
 from shared.errors import InputError
+from shared.formats.decoding import SURROGATE
 from shared.search import follower, queries
 from shared.search.feeding import Feeder
 from shared.search.index import SearchIndex
@@ -30,8 +30,6 @@ from shared.store import collection
 from shared.store.collection import Item
 from shared.store.paging import Window
 from shared.store.tables.projects import Project
-
-_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class Search:
@@ -123,7 +121,7 @@ class Search:
         if sum(map(len, request.filters.values())) > MAX_FILTERS:
             raise InputError(f"a search may have at most {MAX_FILTERS} filters")
         typed = [request.text, *(it for values in request.filters.values() for it in values)]
-        if _UNDECODED.search("".join(typed)):
+        if SURROGATE.search("".join(typed)):
             raise InputError("the search is not in UTF-8: check the terminal's encoding")
         filters = {
             facet: [self._value(facet, value.strip()) for value in values if value.strip()]

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from shared.documents import Progress
 from shared.errors import ConflictError, InputError, UnavailableError
 from shared.store import schema
-from shared.store.bulk import Rows
+from shared.store.bulk import PackedRows
 from shared.store.database import Database
 from shared.store.tables import all_tables
 from shared.store.tables.installation import Secret
@@ -89,7 +89,7 @@ def _copy(source: Session, target: Session, database: Database, progress: Progre
         progress(f"Copying {table.name}", number / len(tables))
         rows = select(table).execution_options(yield_per=8 if table.name == "chunks" else 250)
         for part in source.connection().execute(rows).mappings().partitions():
-            Rows(database, table, part).insert(target)
+            PackedRows(database, table, part).insert(target)
 
 
 def _advance_sequences(session: Session) -> None:

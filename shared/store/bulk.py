@@ -11,7 +11,7 @@ from shared.store.database import Database
 from shared.store.tables.base import Base
 
 
-class Rows:
+class PackedRows:
     """Rows of a table, converted and compressed now, so that no lock is held meanwhile.
 
     Every row names the same columns, and columns' Python defaults are not applied.

@@ -133,9 +133,13 @@ def _outages() -> Iterator[None]:
         raise UnavailableError(f"the database cannot be used: {cause}") from error
 
 
+def _on_sqlite(session: Session) -> bool:
+    return session.get_bind().dialect.name == "sqlite"
+
+
 def upsert(session: Session, table: Any) -> sqlite.Insert:
     """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    if session.get_bind().dialect.name == "sqlite":
+    if _on_sqlite(session):
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
 
@@ -148,7 +152,7 @@ def among(
 ) -> ColumnElement[bool]:
     """`IN` with one parameter: it is planned once, and has no limit on the number of ids."""
     numbers = ",".join(map(str, map(int, ids)))
-    if session.get_bind().dialect.name == "sqlite":
+    if _on_sqlite(session):
         return column.in_(select(func.json_each(f"[{numbers}]").table_valued("value")))
     return column == any_(cast(literal(f"{{{numbers}}}"), ARRAY(BigInteger)))
 
@@ -158,14 +162,14 @@ def named_lock(session: Session, *names: str, shared: bool = False) -> None:
 
     SQLite needs none, as it has one writer at a time.
     """
-    if session.get_bind().dialect.name != "sqlite":
+    if not _on_sqlite(session):
         take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
         session.connection().execute(select(*(take(func.hashtextextended(it, 0)) for it in names)))
 
 
 def end_stalled_writers(session: Session) -> None:
     """PostgreSQL has no timeout for a client that freezes in the middle of a COPY or a pipeline."""
-    if session.get_bind().dialect.name != "sqlite":
+    if not _on_sqlite(session):
         session.connection().exec_driver_sql(
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
             " WHERE (application_name, usename, datname) = ('temos', user, current_database())"
@@ -176,7 +180,7 @@ def end_stalled_writers(session: Session) -> None:
 
 def clock(session: Session) -> ColumnElement[float]:
     """Seconds since 1970 on the database's host, so that hosts' clocks need not agree."""
-    if session.get_bind().dialect.name == "sqlite":
+    if _on_sqlite(session):
         return literal(time.time())
     return sql("date_part('epoch', statement_timestamp())", Double())
 

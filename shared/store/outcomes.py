@@ -16,7 +16,7 @@ from shared.batching import grouped
 from shared.documents import Document, Failure, Indexed, Suggestion
 from shared.store import batches, blobs, changes, leases, monitoring, queue
 from shared.store.batches import Place
-from shared.store.bulk import Rows
+from shared.store.bulk import PackedRows
 from shared.store.database import Database, among, upsert
 from shared.store.queue import Lane, Stage
 from shared.store.tables.base import now
@@ -47,7 +47,7 @@ def store_entries(
         for upload, ordinal, content, _ in entries
         if not isinstance(content, batches.File)
     }
-    rows = Rows(
+    rows = PackedRows(
         writer.database, StoredDocument, [_document_row(batch, *it) for it in found.items()]
     )
     with writer.commit() as session:
@@ -131,7 +131,7 @@ def _document_row(batch: Batch, place: Place, content: Document | Failure) -> di
 
 
 def _store_documents(
-    session: Session, batch: Batch, found: Mapping[Place, Document | Failure], rows: Rows
+    session: Session, batch: Batch, found: Mapping[Place, Document | Failure], rows: PackedRows
 ) -> dict[int, Document | Failure]:
     """Those that are new, by their stored ids."""
     if not found:
@@ -160,13 +160,15 @@ def _queue_documents(
         enqueue(groups, urgent=final and batch.total <= batches.URGENT_DOCUMENTS)
 
 
-def _result_rows(database: Database, batch: Batch, model: str | None, outcomes: Outcomes) -> Rows:
+def _result_rows(
+    database: Database, batch: Batch, model: str | None, outcomes: Outcomes
+) -> PackedRows:
     common = {"project_id": batch.project_id, "batch_id": batch.id, "indexed_at": now()}
     rows = [
         {"document_id": id_, "model": model, **common, **_result_columns(outcome)}
         for id_, outcome in outcomes.items()
     ]
-    return Rows(database, Result, rows)
+    return PackedRows(database, Result, rows)
 
 
 def _count(session: Session, batch: Batch, outcomes: Outcomes, *, tally: bool) -> None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 from itertools import count
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from shared.store import leases
@@ -37,11 +38,6 @@ _TURNS = select(
     .limit(1)
     .scalar_subquery(),
 )
-_URGENT = (
-    select(Task.id)
-    .where(Task.token.is_(None), Task.lane == bindparam("lane"), Task.turn == URGENT)
-    .limit(1)
-)
 
 
 def enqueue(
@@ -72,15 +68,18 @@ def enqueue(
     connection.execute(insert(Task), tasks)
 
 
-def claim(session: Session, lane: Lane, *, urgent_only: bool = False) -> Task | None:
+@cache
+def _unclaimed(lane: Lane, urgent_only: bool) -> Select[int]:
     waiting = select(Task.id).where(Task.lane == lane, Task.token.is_(None))
-    if urgent_only:
-        waiting = waiting.where(Task.turn == URGENT)
-    return leases.claim(session, Task, waiting.order_by(Task.turn, Task.id))
+    return waiting.where(Task.turn == URGENT) if urgent_only else waiting
+
+
+def claim(session: Session, lane: Lane, *, urgent_only: bool = False) -> Task | None:
+    return leases.claim(session, Task, _unclaimed(lane, urgent_only).order_by(Task.turn, Task.id))
 
 
 def has_urgent(connection: Connection, lane: Lane) -> bool:
-    return connection.scalar(_URGENT, {"lane": lane}) is not None
+    return connection.scalar(_unclaimed(lane, urgent_only=True).limit(1)) is not None
 
 
 def complete(session: Session, task: Task) -> None:

@@ -13,7 +13,7 @@ from shared.documents import Indexed
 from shared.errors import ConflictError, InputError, OverloadedError, Reason, UnavailableError
 from shared.service import Service
 from shared.store import batches, blobs, changes, database, documents, intake, projects, queue
-from shared.store.bulk import Rows
+from shared.store.bulk import PackedRows
 from shared.store.leases import LeaseLostError
 from shared.store.queue import Lane
 from shared.store.tables.base import now
@@ -258,7 +258,7 @@ def test_a_writer_that_freezes_while_copying_is_cut_off(service, monkeypatch):
             with service.database.write() as other:
                 database.end_stalled_writers(other)
 
-    secrets = Rows(service.database, Secret, [{"name": "a", "value": "b"}])
+    secrets = PackedRows(service.database, Secret, [{"name": "a", "value": "b"}])
     secrets._values = Frozen(secrets._values)
     with pytest.raises(UnavailableError), service.database.write() as session:
         projects.create(session, "held", "en")
