@@ -13,6 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PROGRAMS = ROOT / ".venv" / "bin"
+SHARING = "--numprocesses=3", "--dist=worksteal"
+"""Three test processes keep two cores busy, as many tests wait for servers."""
 
 
 def install(lock: str) -> None:
@@ -40,7 +42,7 @@ def main(arguments: list[str]) -> None:
         sys.exit("The installation failed; the lines above say why.")
     if testing:
         os.chdir(ROOT)
-        os.execv(PROGRAMS / "pytest", ["pytest", "--numprocesses=2", *arguments[1:]])
+        os.execv(PROGRAMS / "pytest", ["pytest", *SHARING, *arguments[1:]])
     os.execv(PROGRAMS / "temos", ["temos", *arguments])
 
 

@@ -26,6 +26,11 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def pytest_collection_modifyitems(items):
+    """Tests that wait for live workers go first, so that no core is idle at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in {"workers", "deployment"})
+
+
 def pytest_addoption(parser):
     parser.addoption("--pgbouncer", action="store_true", help="reach PostgreSQL through PgBouncer")
 

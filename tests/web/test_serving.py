@@ -56,7 +56,9 @@ def test_forwarded_headers_count_for_nothing_unless_proxies_are_trusted(app):
 
 
 def test_a_sign_in_holds_on_another_web_host(service, client, tmp_path):
-    other = create_app(Service(replace(service.settings, home=tmp_path))).test_client()
+    host = create_app(Service(replace(service.settings, home=tmp_path)))
+    host.testing = True
+    other = host.test_client()
     other.set_cookie("temos", client.get_cookie("temos").value)
     assert other.get("/users").status_code == 200
 
