@@ -33,6 +33,8 @@ class InForce(NamedTuple):
     state: State
     of_earlier_text: bool = False
     """The review's mark, which only `of_results` fills in."""
+    barred: frozenset[str] = frozenset()
+    """What the policy or a bulk edit has ruled on, which is never given as a broader class."""
 
     @property
     def assigned(self) -> list[Suggestion]:
@@ -55,13 +57,15 @@ def in_force(
     if reviewed is not None:
         return InForce(Source.PERSON, [Suggestion(uri, 1.0, True) for uri in reviewed], state)
     chosen = policy.of_result(accepted_at).applied(suggestions)
+    barred = policy.excluded
     if corrected:
         wanted = {
             new: it for uri, it in corrected.items() for new in policy.replaced.get(uri, [uri])
         }
         added = [Suggestion(uri, 1.0, True) for uri, given in wanted.items() if given]
         chosen = added + [it for it in chosen if it.uri not in wanted]
-    return InForce(Source.MACHINE, chosen, state)
+        barred = barred.union(wanted)
+    return InForce(Source.MACHINE, chosen, state, barred=barred)
 
 
 def state_of(accepted_at: datetime | None, reviewed: Sequence[str] | None) -> State:

@@ -8,6 +8,7 @@ from temos.shared.batches import documents
 from temos.shared.batches.descriptors import Source, rounded
 from temos.shared.batches.documents import Described
 from temos.shared.batches.versions import DocumentVersion
+from temos.shared.core.documents import Indexed
 from temos.shared.core.results import Labeller, result_line, warning_lines
 from temos.shared.store.tables.projects import Project
 
@@ -75,4 +76,7 @@ def document_line(
     state = descriptors.state if descriptors else None
     outcome = documents.outcome(document.name, result, project.policy, state)
     source = {} if result.reason else {"source": Source.MACHINE}
-    return known | source | result_line(outcome, result.model, labeller, limit)
+    barred = project.policy.excluded
+    if isinstance(outcome, Indexed) and descriptors and descriptors.source is Source.MACHINE:
+        outcome.suggestions, barred = descriptors.suggestions, descriptors.barred
+    return known | source | result_line(outcome, result.model, labeller, barred, limit)

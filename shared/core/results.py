@@ -1,6 +1,6 @@
 """A document's result as users get it, the same from the command line and from the API."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, Protocol
 
 from temos.shared.core.documents import Failure, Indexed, ReadingWarning, Suggestion
@@ -11,7 +11,9 @@ class Labeller(Protocol):
 
     def naming(self, uri: str, language: str) -> dict[str, str]: ...
 
-    def sure_broader(self, suggestions: Sequence[Suggestion]) -> tuple[str, float] | None: ...
+    def sure_broader(
+        self, suggestions: Sequence[Suggestion], excluded: Container[str]
+    ) -> tuple[str, float] | None: ...
 
 
 def shown(suggestions: Sequence[Suggestion], limit: int | None) -> Sequence[Suggestion]:
@@ -29,8 +31,10 @@ def result_line(
     outcome: Indexed | Failure,
     model: str | None,
     labeller: Labeller,
+    excluded: Container[str],
     limit: int | None = None,
 ) -> dict[str, Any]:
+    """The suggestions are without the `excluded` descriptors, and so is the broader class."""
     line: dict[str, Any] = {"id": outcome.id, "language": outcome.language, "model": model}
     if isinstance(outcome, Failure):
         return line | {"error": outcome.message, "reason": outcome.reason.value}
@@ -43,7 +47,7 @@ def result_line(
     line |= {"route": outcome.route, "familiarity": outcome.familiarity}
     if outcome.state:
         line |= {"certainty": outcome.certainty, "state": outcome.state.value}
-    if broader := labeller.sure_broader(outcome.suggestions):
+    if broader := labeller.sure_broader(outcome.suggestions, excluded):
         uri, score = broader
         line["broader"] = {"uri": uri, **labeller.naming(uri, outcome.language), "score": score}
     return line | {"descriptors": descriptors, "warnings": warnings}

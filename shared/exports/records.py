@@ -147,10 +147,8 @@ class Records:
             for uri, score, _ in chosen
         ]
         broader = None
-        barred = (
-            self.policy.excluded.union(row.corrected) if row.corrected else self.policy.excluded
-        )
-        if not kind and (sure := self.thesaurus.sure_broader(descriptors.suggestions, barred)):
+        sure = self.thesaurus.sure_broader(descriptors.suggestions, descriptors.barred)
+        if sure and not kind:
             broader = subject(sure[0], language).scored(sure[1])
             if self.catalogue_language and descriptors.state is not State.ACCEPTED:
                 subjects = broader.in_place_of_narrower(subjects, self.thesaurus)

@@ -56,7 +56,8 @@ class Indexer:
 
     def line(self, outcome: Indexed | Failure, limit: int | None = None) -> dict[str, Any]:
         """The outcome as the command line and the HTTP API give it."""
-        return result_line(outcome, self.model.id, self._thesaurus, limit)
+        excluded = self._used.policy.excluded
+        return result_line(outcome, self.model.id, self._thesaurus, excluded, limit)
 
     def _outcomes(self, group: list[Document | Failure], limit: int) -> list[Indexed | Failure]:
         readable = [item for item in group if isinstance(item, Document)]

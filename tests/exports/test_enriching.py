@@ -21,6 +21,7 @@ from temos.shared.formats.marc.binary import BinaryRecord
 from temos.shared.formats.reading import read_file
 from temos.shared.operations.demo import samples_path
 from temos.shared.store.tables.batches import Result
+from temos.shared.store.tables.team import Correction
 from temos.shared.thesaurus import Thesaurus
 from temos.shared.thesaurus.concepts import EUROVOC, Concept, Kind
 from temos.shared.thesaurus.corpus_filter import CorpusFilter
@@ -271,6 +272,13 @@ def test_the_page_and_the_exports_have_the_sure_class(demo, send, client, servic
     assert (
         "58 class 58" in client.get("/documents/1").text.partition("broader one is sure")[2][:500]
     )
+
+    with service.database.write() as session:
+        session.add(Correction(document_id=1, uris={"urn:x:58": False, "urn:x:59": False}))
+    stored = client.get("/api/v1/documents/1").json
+    assert stored["broader"] == json.loads(exported("jsonl"))["broader"]
+    assert stored["broader"]["notation"] == "5"
+    assert [it["notation"] for it in stored["descriptors"]] == ["581", "582"]
 
 
 @pytest.mark.parametrize(

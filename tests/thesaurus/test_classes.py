@@ -18,9 +18,9 @@ def scheme(notation=str):
     )
 
 
-def line(thesaurus, scores):
+def line(thesaurus, scores, excluded=()):
     suggestions = [Suggestion(f"urn:x:{mark}", score, True) for mark, score in scores.items()]
-    return result_line(Indexed("a", "en", "", suggestions), None, thesaurus)
+    return result_line(Indexed("a", "en", "", suggestions), None, thesaurus, excluded)
 
 
 def test_an_unsure_class_comes_with_the_narrowest_sure_one_above_it():
@@ -28,6 +28,7 @@ def test_an_unsure_class_comes_with_the_narrowest_sure_one_above_it():
     assert [it["notation"] for it in found["descriptors"]] == ["581", "582", "59"]
     assert (found["broader"]["notation"], found["broader"]["score"]) == ("58", 0.75)
     assert line(scheme(), {"581": 0.4, "59": 0.35})["broader"]["notation"] == "5"
+    assert line(scheme(), {"581": 0.4, "582": 0.35}, {"urn:x:58"})["broader"]["notation"] == "5"
     assert "broader" not in line(scheme(), {"581": 0.9, "582": 0.05})
     assert "broader" not in line(scheme(), {"581": 0.3, "582": 0.1})
 

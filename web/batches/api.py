@@ -168,9 +168,10 @@ def show(batch: Batch) -> Batch:
 @blueprint.output(FileSchema(), content_type="application/x-ndjson")
 def results(batch: Batch, query: dict[str, Any]) -> Response:
     """Download the results so far, a line for each document, in input order."""
-    label = labeller(current_project())
+    project = current_project()
+    terms = labeller(project), project.policy.excluded
     lines = (
-        orjson.dumps(result_line(outcome, row.model, label, query["limit"]) | sent_fields(row))
+        orjson.dumps(result_line(outcome, row.model, *terms, query["limit"]) | sent_fields(row))
         + b"\n"
         for outcome, row in documents.batch_rows(service().database, batch.id)
     )

@@ -26,7 +26,7 @@ def show(document: StoredDocument) -> str:
         document, result, in_force = documents.describe(session, document.id)
         batch, text = batches.get(session, document.batch_id), document.text
     project = current_project()
-    suggestions = in_force.suggestions if in_force else []
+    thesaurus = service().labeller(project)
     return render_template(
         "batches/document.html",
         project=project,
@@ -34,7 +34,7 @@ def show(document: StoredDocument) -> str:
         document=document,
         result=result,
         in_force=in_force,
-        broader=service().labeller(project).sure_broader(suggestions, project.policy.excluded),
+        broader=in_force and thesaurus.sure_broader(in_force.suggestions, in_force.barred),
         text=text,
         in_control=actions.may_change(caller(), batch),
     )

@@ -53,7 +53,8 @@ def suggest(project: Project, query: dict[str, Any], body: dict[str, Any]) -> di
     names = body["exclude"], body["exclude_branch"]
     excluded = selected(service().thesaurus(project), *names, project.language)
     indexed = try_text(service(), project, document, excluded)
-    line = result_line(indexed, project.active_model, labeller(project), query["limit"])
+    barred = project.policy.excluded.union(excluded)
+    line = result_line(indexed, project.active_model, labeller(project), barred, query["limit"])
     if body["explain"]:
         line["explanations"] = explain_text(service(), project, caller(), document, indexed)
     return line
