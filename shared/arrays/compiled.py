@@ -5,15 +5,17 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding as llvm
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 from numba.core.serialize import dumps
 from xxhash import xxh3_128_hexdigest
 
@@ -32,6 +34,8 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
     """
     compiled = numba.njit(**_OPTIONS)(function)
     compiled._cache = _MachineCode(function)
+    # Kernels use no extension of Numba, so no package's entry points need to be read.
+    compiled._compilation_chain_init_hook = lambda: None
     return cast(Callable[Parameters, Result], compiled)
 
 
@@ -49,9 +53,7 @@ class _MachineCode(NullCache):  # type: ignore[misc]
         name = self._name(signature, context)
         for folder in self._folders():
             with suppress(OSError, EOFError, pickle.UnpicklingError):
-                parts = pickle.loads((folder / name).read_bytes())
-                rtsys.initialize(context)
-                return CompileResult._rebuild(context, *parts, referenced_envs=())
+                return _loaded(context, *pickle.loads((folder / name).read_bytes()))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -77,6 +79,24 @@ class _MachineCode(NullCache):  # type: ignore[misc]
         source = [*_source(self._function.__code__, self._function.__globals__)]
         digest = xxh3_128_hexdigest(repr((tools, _OPTIONS, signature, source)).encode())
         return f"{self._function.__module__}.{self._function.__name__}.{digest}.nbc"
+
+
+def _loaded(context: Any, library: Any, function: Any, *others: Any) -> Any:
+    """Load the machine code alone. Its bitcode is parsed only if a caller has to be compiled."""
+    name, kind, (machine_code, bitcode) = library
+    _declare_runtime()
+    context.codegen()._engine._defined_symbols.add(function.llvm_cpython_wrapper_name)
+    bare = name, kind, (machine_code, llvm.parse_assembly("").as_bitcode())
+    result = CompileResult._rebuild(context, bare, function, *others, referenced_envs=())
+    result.library._get_module_for_linking = cache(lambda: llvm.parse_bitcode(bitcode))
+    return result
+
+
+@cache
+def _declare_runtime() -> None:
+    """Numba's own `rtsys.initialize` also compiles functions that every kernel has a copy of."""
+    for name, address in _nrt_python.c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 def _source(code: CodeType, names: dict[str, Any]) -> Iterator[object]:

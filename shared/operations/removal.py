@@ -18,6 +18,7 @@ from temos.shared.core.errors import ConflictError, ForbiddenError, NotFoundErro
 from temos.shared.core.roles import Caller, Role
 from temos.shared.projects import corpus as corpora
 from temos.shared.projects import projects
+from temos.shared.projects.dissolution import dissolve
 from temos.shared.search import erasure, follower
 from temos.shared.service.service import Service
 from temos.shared.store import blobs
@@ -101,7 +102,7 @@ def remove_project(service: Service, project_id: int) -> None:
         with suppress(NotFoundError):
             remove_rows(service.database, batch_id, CorpusFate.KEEP, with_reviews=True)
     with service.database.write() as session:
-        projects.remove(session, projects.by_id(session, project_id))
+        dissolve(session, projects.by_id(session, project_id))
     leave_no_trace(service)
 
 

@@ -1,19 +1,15 @@
-"""Projects: finding, creating and deleting them."""
+"""Projects: finding, creating and locking them."""
 
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from temos.shared.core.errors import ConflictError, InputError, NotFoundError
 from temos.shared.core.policy import Policy
-from temos.shared.store import blobs
 from temos.shared.store.database import named_lock
-from temos.shared.store.tables.batches import Batch, Upload
-from temos.shared.store.tables.imports import Import
-from temos.shared.store.tables.projects import Project, StoredModel
-from temos.shared.store.tables.work import Job
+from temos.shared.store.tables.projects import Project
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}", re.IGNORECASE | re.ASCII)
 _BY_NAME = (
@@ -90,17 +86,3 @@ def hold(session: Session, project_id: int, *, alone: bool = False) -> None:
     Then come a task or job, documents and what hangs on them, the batch, and the project's row.
     """
     named_lock(session, f"project {project_id}", shared=not alone)
-
-
-def remove(session: Session, project: Project) -> None:
-    """Delete the project with all that it holds."""
-    batches = select(Batch.id).where(Batch.project_id == project.id)
-    hold(session, project.id, alone=True)
-    session.execute(batches.order_by(Batch.id).with_for_update())
-    blobs.drop(session, select(Upload.blob).where(Upload.batch_id.in_(batches)))
-    blobs.drop(session, select(StoredModel.blob).where(StoredModel.project_id == project.id))
-    blobs.drop(session, select(Project.thesaurus_blob).where(Project.id == project.id))
-    blobs.drop(session, select(Import.earlier_blob).where(Import.project_id == project.id))
-    for files in session.scalars(select(Job.files).where(Job.project_id == project.id)).all():
-        blobs.drop(session, [blob for _, blob in files])
-    session.execute(delete(Project).where(Project.id == project.id))

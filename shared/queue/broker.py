@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from temos.shared.queue.redis_address import kombu_address
-from temos.shared.queue.tasks import Lane
 
 if TYPE_CHECKING:
     from celery import Celery
+
+    from temos.shared.queue.tasks import Lane
 
 DRAIN_TASK = "temos.drain"
 _ENOUGH_MESSAGES = 200
@@ -49,7 +50,7 @@ class Broker:
     def _app(self) -> "Celery":
         return celery_app(self._url or "")
 
-    def wake(self, lane: Lane) -> None:
+    def wake(self, lane: "Lane") -> None:
         """Call this after the work is committed. If Redis is away, workers find it anyway."""
         if not self._url:
             return

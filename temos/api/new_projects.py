@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from temos.shared.projects import projects
+from temos.shared.projects.dissolution import dissolve
 from temos.shared.service.service import Service
 from temos.shared.store.tables.projects import Project
 
@@ -19,5 +20,5 @@ def found_or_created(service: Service, name: str, language: str) -> Iterator[Pro
     except BaseException:
         if not known:
             with service.database.write() as session:
-                projects.remove(session, project)
+                dissolve(session, project)
         raise

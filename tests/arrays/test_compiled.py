@@ -46,6 +46,7 @@ def test_a_change_in_another_file_is_compiled_in(run):
     assert run() == (11, True)
     assert run(preface="UNUSED = 1") == (11, False)
     assert run(factor=3) == (16, True)
+    # Here the inner kernel comes from its file, and the outer one is compiled around it.
     assert run(step=2) == (12, True)
     assert run() == (11, False)
 

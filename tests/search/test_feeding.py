@@ -12,6 +12,7 @@ from temos.shared.batches import changes, collection
 from temos.shared.core.documents import Document
 from temos.shared.operations import removal
 from temos.shared.projects import projects
+from temos.shared.projects.dissolution import dissolve
 from temos.shared.search import erasure, segments
 from temos.shared.search.feeding import Feeder
 from temos.shared.search.index import SearchIndex
@@ -189,5 +190,5 @@ def test_a_running_service_follows_the_log_and_drops_deleted_projects(installati
     installation.call("DELETE", f"/batches/{batch}")
     until(lambda: found() == 0)
     with empty.service.database.write() as session:
-        projects.remove(session, projects.get(session, "acts"))
+        dissolve(session, projects.get(session, "acts"))
     until(lambda: not list((home / "search").iterdir()))
