@@ -28,7 +28,7 @@ def write_table(records: Records, *, as_xlsx: bool) -> Iterator[bytes]:
     choices = choices_of(batch.columns)
 
     def tables() -> Iterator[Table]:
-        kind, stream = opened(upload.name, file)
+        kind, stream = opened(upload.name, file, batch.columns)
         if kind not in TABLE_KINDS:
             raise _no_table()
         return sole_table(upload.name, stream, choices, batch.encoding)

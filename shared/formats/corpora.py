@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from temos.shared.core.documents import Document, Failure
 from temos.shared.core.messages import Message
@@ -14,7 +14,7 @@ from temos.shared.formats.archives import Entry
 from temos.shared.formats.columns import Choices, Layout, is_field, layout_of
 from temos.shared.formats.decoding import decode, tidy
 from temos.shared.formats.fields import invalid
-from temos.shared.formats.kinds import suffix
+from temos.shared.formats.kinds import starts_table, suffix
 from temos.shared.formats.records import Record, read_record, row_failure
 from temos.shared.formats.tables import Row, Table, read_tables, unquoted
 
@@ -22,42 +22,62 @@ _SUBJECTS_OF = (("tsv", "txt"), ("key", "txt"))
 _DESCRIBED_SUFFIXES = ("txt", "pdf", "docx", "doc", "odt", "rtf", "html", "htm", "epub")
 _SIDECAR_BYTES = 64 * 1024
 _URIS = re.compile(r'"?<?(https?://|urn:)', re.IGNORECASE)
+_NOTE_ROWS = 20
+
+
+class _PassedSheet(NamedTuple):
+    place: str
+    cause: str
+    width: int
+    is_long: bool
 
 
 def read_table(
     name: str, stream: BinaryIO, encoding: str | None, choices: Choices
 ) -> Iterator[Document | Failure]:
-    """A workbook's sheets without documents are taken for notes, unless it has no other."""
-    found, headings, unmet = False, None, dict(choices)
+    """A sheet without documents is taken for notes if it is short, and unlike those with some."""
+    widths: set[int] = set()
+    passed: list[_PassedSheet] = []
     doubtful: list[Document | Failure] = []
     for table in read_tables(stream, partial(is_field, choices), encoding=encoding):
-        place = (
-            Message("%(file)s, sheet %(sheet)s", file=name, sheet=table.sheet)
-            if table.sheet
-            else name
-        )
+        place, top = name, []
+        if table.sheet:
+            place = Message("%(file)s, sheet %(sheet)s", file=name, sheet=table.sheet)
+            top = list(itertools.islice(table.rows, _NOTE_ROWS + 1))
+            table = table._replace(rows=itertools.chain(top, table.rows))
+        width = max((sum(map(bool, row.cells)) for row in top), default=0)
+        is_long = not table.sheet or len(top) > _NOTE_ROWS
+        layout = layout_of(tuple(distinct_keys(table.header or [])), choices)
+        outcomes: Iterator[Document | Failure] = iter(())
         if table.header is None:
-            for outcome in _read_headless(place, table):
-                found = True
-                yield outcome
-            continue
-        layout = layout_of(tuple(distinct_keys(table.header)), choices)
-        outcomes = _joined(_read_rows(place, table, layout, choices))
-        if layout.unmet or not (layout.text or layout.title):
-            headings, unmet = ", ".join(filter(None, table.header))[:200], dict(layout.unmet)
-        elif table.sheet and not (layout.text or layout.id or layout.descriptors or layout.date):
-            doubtful += outcomes  # A cover sheet may have the word "Title" too.
-        else:
-            found = True
+            outcomes = _read_headless(place, table)
+        elif not layout.unmet and (layout.text or layout.title):
+            outcomes = _joined(_read_rows(place, table, layout, choices))
+            if is_long or layout.text or layout.id or layout.descriptors or layout.date:
+                widths.add(width)
+            else:
+                doubtful += outcomes  # A cover sheet may have the word "Title" too.
+        first = next(outcomes, None)
+        if first:
+            widths.add(width)
+            yield first
             yield from outcomes
-    if found:
-        return
-    if not doubtful:
-        raise invalid(_no_text(headings, [*unmet.values()]))
-    yield from doubtful
+        elif table.sheet or not widths:
+            headings = ", ".join(filter(None, table.header or ()))[:200]
+            cause = _no_text(headings, [heading for _, heading in layout.unmet])
+            passed.append(_PassedSheet(place, cause, width, is_long))
+    if widths:
+        for sheet in passed:
+            if sheet.is_long or sheet.width in widths - {0, 1}:
+                yield row_failure(invalid(sheet.cause), sheet.place, None)
+    elif doubtful:
+        yield from doubtful
+    else:
+        fullest = max(passed, key=lambda sheet: (sheet.is_long, sheet.width), default=None)
+        raise invalid(fullest.cause if fullest else _no_text("", []))
 
 
-def _no_text(headings: str | None, unmet: list[str]) -> str:
+def _no_text(headings: str, unmet: list[str]) -> str:
     hint = (
         Message("found %(headings)s", headings=headings)
         if headings
@@ -129,7 +149,7 @@ def _continues(row: Record, above: Record, layout: Layout, *, is_sheet: bool) ->
     own = (*layout.id, *layout.title, *layout.text)
     if not any(row[key] for key in layout.descriptors):
         return False
-    if is_sheet and all(row[key] == above[key] for key in own):
+    if is_sheet and all(row[key] == above[key] for key in (*own, *layout.language, *layout.date)):
         return True
     # Without an id or a title, such a row may as well be a document that lost its text.
     return len(own) > 1 and not any(row[key] for key in own)
@@ -159,7 +179,8 @@ def _joined(outcomes: Iterator[Document | Failure]) -> Iterator[Document | Failu
 def _repeats(outcome: Document | Failure, first: Document) -> bool:
     if not (isinstance(outcome, Document) and outcome.descriptors):
         return False
-    return (outcome.id, outcome.language, outcome.text) == (first.id, first.language, first.text)
+    is_same = (outcome.id, outcome.language, outcome.text) == (first.id, first.language, first.text)
+    return is_same and outcome.title in (first.title, "")
 
 
 def _as_one(run: list[Document]) -> Document:
@@ -178,9 +199,10 @@ def distinct_keys(header: list[str]) -> list[str]:
 def _read_headless(name: str, table: Table) -> Iterator[Document | Failure]:
     """Annif's TSV: a text, a tab, then URIs. Gives nothing for a table of another shape."""
     top = list(itertools.islice(table.rows, 50))
-    first = next((row for row in top if any(map(_URIS.match, row.cells[1:]))), None)
-    if first is None:
+    labelled = [row for row in top if any(map(_URIS.match, row.cells[1:]))]
+    if 2 * sum(map(_opens_with_id, labelled)) >= len(labelled):
         return
+    first = labelled[0]
     # What stands above the first labelled row, parted from it by a blank line, is a heading.
     above = top[: top.index(first)]
     is_heading = all(len(row.cells) == 1 for row in above) or above[-1].line < first.line - 1
@@ -192,6 +214,12 @@ def _read_headless(name: str, table: Table) -> Iterator[Document | Failure]:
         uris = [cell for cell in others if _URIS.match(cell)] or others[:1]
         extra = {f"column {n}": c for n, c in enumerate(others, 2) if c and c not in uris}
         yield from read_record({"text": text, "descriptors": "\t".join(uris), **extra}, name, line)
+
+
+def _opens_with_id(row: Row) -> bool:
+    first, *others = row.cells
+    is_code = " " not in first and (not first or any(map(str.isdigit, first)))
+    return is_code and any(cell and not _URIS.match(cell) for cell in others)
 
 
 def sidecars(entries: list[Entry]) -> dict[str, str]:
@@ -214,10 +242,12 @@ def sidecars(entries: list[Entry]) -> dict[str, str]:
     }
 
 
-def read_subjects(entry: Entry, encoding: str | None) -> tuple[str, ...]:
-    """One subject a line: `<uri>`, a tab and its label, or a label alone."""
+def read_subjects(entry: Entry, encoding: str | None, choices: Choices) -> tuple[str, ...] | None:
+    """One subject a line: `<uri>`, a tab and its label, or a label alone. None for documents."""
     with entry.open() as stream:
         lines = tidy(decode(limits.read_whole(stream, limits.TEXT_BYTES), encoding)).splitlines()
+    if lines and not _URIS.match(lines[0]) and starts_table("\n".join(lines[:2]), choices):
+        return None
     firsts = (unquoted(line.strip().split("\t")[0]) for line in lines)
     subjects = (first[1:].partition(">")[0] if first[:1] == "<" else first for first in firsts)
     return tuple(dict.fromkeys(filter(None, subjects)))

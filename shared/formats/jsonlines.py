@@ -19,6 +19,20 @@ from temos.shared.formats.records import read_record, row_failure
 
 _SPREAD_OVER_LINES = re.compile(rb'\[\s*\{|\{[ \t]*[\r\n]+\s*"')
 _WHOLE_LINE = re.compile(rb"\{[^\n]*\}[ \t\r]*\n\s*\{")
+_COLLECTIONS = frozenset(
+    {
+        "data",
+        "docs",
+        "documents",
+        "hits",
+        "items",
+        "records",
+        "response",
+        "result",
+        "results",
+        "rows",
+    }
+)
 
 
 def read_json(
@@ -81,7 +95,7 @@ def _read_whole(
         yield row_failure(_not_json(error, Reason.DAMAGED), name, getattr(error, "lineno", 1), name)
         return
     records = content if isinstance(content, list) else _records_within(content, choices)
-    if records is None:
+    if not records and not isinstance(content, list):
         if isinstance(content, dict) and not _is_record(content, choices):
             raise DocumentError(
                 Reason.UNSUPPORTED_FORMAT, 'JSON with no "text" field, so no document'
@@ -100,18 +114,23 @@ def _is_record(content: dict[str, Any], choices: Choices) -> bool:
     return bool(layout.text or layout.title or layout.metadata)
 
 
-def _records_within(content: Any, choices: Choices) -> list[Any] | None:
-    """The list in a wrapper such as `{"documents": [...]}`."""
+def _records_within(content: Any, choices: Choices) -> list[Any]:
+    """Those in a wrapper such as `{"documents": [...]}`, which may have a title or description."""
     if not isinstance(content, dict):
-        return None
+        return []
     own = layout_of(tuple(content), choices)
-    for key in () if own.text else own.others:
-        value = content[key]
+    has_own_text = bool(own.text) and (bool(own.id) or own.text != ("description",))
+    named: list[Any] = []
+    others: list[Any] = []
+    for key in () if has_own_text else own.others:
+        value, is_named = content[key], key.lower() in _COLLECTIONS
         if value and isinstance(value, list) and isinstance(value[0], dict):
             inner = layout_of(tuple(value[0]), choices)
-            if inner.text or (inner.title and not own.title):
-                return value
-    return None
+            if inner.text or (inner.title and (is_named or not own.title)):
+                (named if is_named else others).extend(value)
+        elif is_named:
+            named += _records_within(value, choices)
+    return named or ([] if own.text else others)
 
 
 def _parse(data: bytes, code_page: Callable[[], str | None]) -> Any:

@@ -5,6 +5,8 @@ from enum import Enum, auto
 
 from temos.shared.core.errors import DocumentError, Reason
 from temos.shared.core.messages import Message
+from temos.shared.formats.columns import Choices, is_field, layout_of
+from temos.shared.formats.decoding import decode
 
 HEAD_BYTES = 4096
 
@@ -74,13 +76,9 @@ ENVELOPE = re.compile(rb"From (\S+ +\w{3},? .{4,20}\d:\d\d.{0,40})?\r?\n")
 """The line that opens each message of a mailbox."""
 HEADER = re.compile(rb"[\w-]+:")
 _JSON = re.compile(rb'(\[\s*)?\{\s*"[^"\n]+"\s*:')
-# Spreadsheets and Annif both keep tables in .txt files.
-_TABLE = re.compile(
-    rb"""[^\t\r\n]+\t<https?://[^\s>]+>
-    | [^\r\n]*\ttext[\t\r\n] | text\t
-    | (?=[\w",;]+[\r\n]) (?:.*[,;]"?text"?[,;\r\n] | "?text"?[,;]["\w])""",
-    re.IGNORECASE | re.VERBOSE,
-)
+_ANNIF_ROW = re.compile(rb"[^\t\r\n]+\t<https?://[^\s>]+>")
+_LINE_END = re.compile(r"[\r\n]+")
+_BIBLIOGRAPHY = re.compile(rb"TY  - \w+\s|(?:%.*\s+)*+@\w+\{[^\s,{}]+,")
 
 
 def suffix(name: str) -> str:
@@ -93,7 +91,7 @@ TABLE_KINDS = FileKind.TABLE, FileKind.ZIP, FileKind.COMPOUND
 """Text tables, and the containers that workbooks come in."""
 
 
-def identify(name: str, head: bytes) -> FileKind:
+def identify(name: str, head: bytes, choices: Choices = ()) -> FileKind:
     """The kind of a file that starts with `head`; a `DocumentError` if temos cannot read it."""
     if not head:
         raise DocumentError(Reason.EMPTY, "the file is empty")
@@ -112,7 +110,27 @@ def identify(name: str, head: bytes) -> FileKind:
         return FileKind.MARC
     if _XML_RECORDS.match(start):
         return FileKind.XML_RECORDS
-    return _TEXT_SUFFIXES.get(suffix(name)) or _by_content(suffix(name), start)
+    kind = _TEXT_SUFFIXES.get(suffix(name)) or _by_content(suffix(name), start)
+    # Spreadsheets and Annif both keep tables in .txt files. Only a user's headings need decoding.
+    if kind is FileKind.TEXT:
+        text = decode(head).lstrip() if choices else start.decode("latin-1")
+        return FileKind.TABLE if _ANNIF_ROW.match(start) or starts_table(text, choices) else kind
+    return kind
+
+
+def starts_table(text: str, choices: Choices) -> bool:
+    """Whether a text opens with a header of documents' fields."""
+    first, second, *_ = *_LINE_END.split(text, 2), ""
+    for separator in "\t;,":
+        # In prose, a space follows each comma and semicolon.
+        is_prose = separator != "\t" and f"{separator} " in first
+        if separator in first and separator in second and not is_prose:
+            cells = tuple(cell.strip('" ') for cell in first.split(separator))
+            layout = layout_of(cells, choices)
+            known = [cell.lower() for cell in cells if is_field(choices, cell)]
+            if (layout.text or layout.title) and (known[1:] or "text" in known or choices):
+                return not layout.unmet or "text" in known
+    return False
 
 
 def is_image(data: bytes) -> bool:
@@ -145,4 +163,7 @@ def _by_content(ending: str, start: bytes) -> FileKind:
         raise DocumentError(Reason.DAMAGED, cause)
     if _JSON.match(start):
         return FileKind.JSON
-    return FileKind.TABLE if ending == "xls" or _TABLE.match(start) else FileKind.TEXT
+    if _BIBLIOGRAPHY.match(start):
+        cause = Message("references in RIS or BibTeX; export them as CSV")
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, cause)
+    return FileKind.TABLE if ending == "xls" else FileKind.TEXT

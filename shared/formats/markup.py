@@ -10,7 +10,7 @@ from temos.shared.formats import legal, odt
 from temos.shared.formats.decoding import decode
 from temos.shared.formats.kinds import HEAD_BYTES, ascii_start
 from temos.shared.formats.paragraphs import compose
-from temos.shared.formats.trees import Element, Flow, flatten, local_name, parse_xml
+from temos.shared.formats.trees import Element, Flow, flatten, local_name, parse_xml, text_of
 from temos.shared.formats.webpages import read_html
 
 _HTML = re.compile(rb"(?:<\?.*?>\s*|<!--.*?-->\s*)*+<(!doctype\s+html|html)\b", re.I | re.S)
@@ -22,7 +22,11 @@ _NOT_DOCUMENTS = {
     "RDF": Message("RDF data, not a document; a thesaurus is loaded on the project's page"),
     "sparql": Message("a SPARQL reply, not a document"),
     "svg": Message("an SVG image, which temos does not read"),
+    "Workbook": Message("Excel's XML; save it as XLSX"),
+    **dict.fromkeys(["wordDocument", "package"], Message("Word's XML; save it as DOCX")),
 }
+_RECORDS = frozenset({"record", "row", "doc", "document", "dc"})
+_FEED_RECORDS = frozenset({"item", "entry"})
 
 
 def read_markup(data: bytes, ending: str, encoding: str | None) -> Document:
@@ -55,9 +59,20 @@ def _read_xml(root: Element) -> Document:
         return legal.read_formex(root)
     if name == "document" and "opendocument" in root.tag:
         return odt.read_content(root)
-    if name in _NOT_DOCUMENTS:
+    if name in _NOT_DOCUMENTS and (name != "package" or "xmlPackage" in root.tag):
         raise DocumentError(Reason.UNSUPPORTED_FORMAT, _NOT_DOCUMENTS[name])
+    if _holds_records(root):
+        cause = Message("XML with several records; save them as CSV, JSON Lines or a file each")
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, cause)
     return compose(flatten(root, _unknown_xml))
+
+
+def _holds_records(root: Element) -> bool:
+    """Whether it is an export or a feed, most of whose text lies in records."""
+    names = _FEED_RECORDS if local_name(root) in ("rss", "feed") else _RECORDS
+    near = (it for path in ("*", "*/*") for it in root.iterfind(path))
+    records = [it for it in near if len(it) and local_name(it).lower() in names]
+    return len(records) > 1 and 2 * sum(len(text_of(it)) for it in records) > len(text_of(root))
 
 
 def _unknown_xml(name: str, element: Element) -> Flow:

@@ -80,17 +80,24 @@ def walk(path: Path) -> Iterator[Path]:
         yield path
         return
     closed: list[OSError] = []
-    for parent, folders, files in os.walk(path, onerror=closed.append):
+    seen: set[str] = set()
+    for parent, folders, files in os.walk(path, onerror=closed.append, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
         folders[:] = sorted(name for name in folders if not archives.is_litter(name))
         found = (Path(parent, name) for name in sorted(files) if not archives.is_litter(name))
-        yield from filter(Path.is_file, found)
-    # Whoever tries to open a folder that could not be listed will report it.
+        yield from (file for file in found if file.is_file() or not file.exists())
+    # Whoever tries to open a broken link, or a folder that could not be listed, will report it.
     yield from (Path(error.filename) for error in closed)
 
 
-def opened(name: str, stream: BinaryIO) -> tuple[FileKind, BinaryIO]:
+def opened(
+    name: str, stream: BinaryIO, columns: Columns | None = None
+) -> tuple[FileKind, BinaryIO]:
     """A file's kind and content, once any gzip around it is undone."""
-    return _Reader.of(stream, _Stated()).open(name, stream)
+    return _Reader.of(stream, _Stated.of(None, columns)).open(name, stream)
 
 
 def is_quick(name: str, head: bytes) -> bool:
@@ -196,7 +203,7 @@ class _Reader:
     def open(self, name: str, stream: BinaryIO) -> tuple[FileKind, BinaryIO]:
         """The file's kind and content, once any gzip around it is undone."""
         stream.seek(0)
-        kind = identify(name, stream.read(HEAD_BYTES))
+        kind = identify(name, stream.read(HEAD_BYTES), self.stated.choices)
         stream.seek(0)
         if kind is not FileKind.GZIP:
             return kind, stream
@@ -332,8 +339,10 @@ def _read_entries(entries: list[Entry], reader: _Reader | None, stated: _Stated)
                         records[owner] = record
                     else:
                         del owners[entry.name]
+                elif (listed := corpora.read_subjects(entry, *stated)) is None:
+                    del owners[entry.name]
                 elif suffix(entry.name) == "tsv" or owner not in subjects:
-                    subjects[owner] = corpora.read_subjects(entry, stated.encoding)
+                    subjects[owner] = listed
         except DocumentError as error:
             yield failure(entry.name, error)
     for entry in entries:

@@ -67,7 +67,7 @@ def _documents(
     texts = _texts(record, layout, title, metadata)
     metadata = _storable_value(metadata, 0) if metadata else metadata
     name = given_id or _content_id(title, [*texts.values()], descriptors, metadata)
-    unread = () if layout.text or layout.metadata else _unread_prose(metadata)
+    unread = () if any(texts.values()) or layout.metadata else _unread_prose(metadata)
     return [
         Document(name, text, title, language, date, descriptors, metadata=metadata, warnings=unread)
         for language, text in texts.items()
@@ -100,7 +100,8 @@ def _texts(record: Record, layout: Layout, title: str, metadata: Record) -> dict
     else:
         text = _text(value)
         for key in layout.text[1:]:
-            if isinstance(more := record[key], str) and more.strip() not in text:
+            more = _text(record[key]) if _is_text(record[key]) else ""
+            if more.strip() not in text:
                 text = _text([text, more] if text else more)
         if isinstance(nested, dict) and not (text or (layout.text and layout.title)):
             text = _text(text_in_metadata(nested))
@@ -135,11 +136,16 @@ def _unread_prose(metadata: Record) -> tuple[ReadingWarning, ...]:
     return ()
 
 
+def _is_text(value: Any) -> bool:
+    """Whether it is a string, or a list of paragraphs."""
+    return all(isinstance(it, str) for it in (value if isinstance(value, list) else [value]))
+
+
 def _text(value: Any) -> str:
     """The text at its given length, because sections are offsets in it."""
     text = value
     if type(text) is not str:
-        if isinstance(value, list) and all(isinstance(paragraph, str) for paragraph in value):
+        if _is_text(value):
             text = "\n".join(value)
         elif value is None:
             return ""

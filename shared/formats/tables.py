@@ -107,11 +107,24 @@ def _lines(text: TextIO) -> Iterator[str]:
 
 def _find_header(rows: Iterable[Row], is_column: IsColumn) -> tuple[tuple[int, ...], Row | None]:
     best: tuple[tuple[int, ...], Row | None] = ((0,), None)
-    for row in itertools.islice(rows, _ROWS_ABOVE_HEADER):
-        known = len({cell.lower() for cell in row.cells if is_column(cell)})
-        if known and (rank := (known, -row.line, len(row.cells))) > best[0]:
+    top = list(itertools.islice(rows, _ROWS_ABOVE_HEADER))
+    for at, row in enumerate(top):
+        known = {cell.lower(): column for column, cell in enumerate(row.cells) if is_column(cell)}
+        rank = (len(known), -row.line, len(row.cells))
+        if known and rank > best[0] and not (len(known) == 1 and _is_data(top, at, known)):
             best = (rank, row)
     return best
+
+
+def _is_data(rows: list[Row], at: int, known: dict[str, int]) -> bool:
+    """Whether a row's one known word is a value, as the type `Text` is, under unknown headings."""
+    row, [column] = rows[at], known.values()
+    width = sum(map(bool, row.cells))
+    as_full = [it.line for it in rows[:at] if sum(map(bool, it.cells)) >= width]
+    if width < 2 or row.line - 1 not in as_full:
+        return False
+    others = (it.cells[column : column + 1] for it in rows if it.cells != row.cells)
+    return width > 2 or row.line - 2 in as_full or [row.cells[column]] in others
 
 
 def _below(header: Row | None, rows: Iterator[Row], sheet: str | None) -> Table:

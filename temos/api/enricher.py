@@ -46,7 +46,7 @@ def enrich(
     stated = as_language(language or ""), encoding
     enrichment = Enrichment(contributors, on_failure, now().date(), *stated)
     with as_damage(), path.open("rb") as file:
-        kind, stream = opened(path.name, file)
+        kind, stream = opened(path.name, file, columns)
         if kind not in _FORMS:
             raise InputError(
                 "only MARC records and tables are enriched; for other files, use temos index",

@@ -268,3 +268,21 @@ def test_every_sample_file_is_read_or_fails_for_its_true_reason(data):
     assert "zażółć gęślą jaźń" in texts["testRTFWindowsCodepage1250.rtf"]
     assert texts["lt.windows-1257.html"].split() == texts["lt.utf-16-le.txt"].split()
     assert texts["32024R0903.en.xhtml"].startswith("REGULATION (EU) 2024/903")
+
+
+def test_a_folder_s_links_are_followed_and_a_broken_one_is_reported(tmp_path):
+    for name in ("inbox", "store"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "store" / "a.txt").write_text("one")
+    for link, target in ("inbox/2024", "store"), ("store/up", "inbox"), ("inbox/b.txt", "gone"):
+        (tmp_path / link).symlink_to(tmp_path / target)
+    broken, found = read_paths([tmp_path / "inbox"])
+    assert ("No such file" in broken.message, found.text) == (True, "one")
+
+
+def test_a_table_beside_a_text_of_its_name_is_not_its_subjects():
+    files = {"acts.txt": "About these acts", "acts.tsv": "id\ttext\n1\tCod\n"}
+    assert [(it.text, it.descriptors) for it in read("a.zip", zipped(files))] == [
+        ("About these acts", ()),
+        ("Cod", ()),
+    ]

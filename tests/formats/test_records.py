@@ -272,3 +272,69 @@ def test_spellings_of_a_language():
         None,
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Nr;Titel;Typ\n1;Aal;Bild\n2;Dorsch;Text\n3;Hecht;Bild", "Titel,Typ\nA,Text\nB,Text"],
+)
+def test_a_cell_that_reads_like_a_heading_is_no_header(content):
+    assert "no column is named" in failure("a.csv", content).message
+
+
+def test_a_sheet_is_passed_over_only_if_it_looks_like_notes():
+    titles = [["title"], *([f"Act {number}"] for number in range(30))]
+    renamed = [["Nr.", "Antraštė", "Tekstas", "Temos", "Lentyna"], ROWS[1]]
+    *found, unread = read("a.xlsx", workbook([["By", "us"], ["On", "May"]], ROWS, renamed, titles))
+    assert (found[:2], len(found)) == (CLEAN, 32)
+    assert unread.message.startswith("a.xlsx, sheet Sheet3: no column is named")
+
+
+def test_rows_with_other_titles_or_dates_stay_apart():
+    rows = [["title", "year", "subjects"], ["Report", 2020, A], ["Report", 2021, B]]
+    assert [it.date for it in read("a.xlsx", workbook(rows))] == ["2020", "2021"]
+    assert (
+        len(read("a.csv", table([["id", "title", "subjects"], [1, "Cod", A], [1, "Tax", B]]))) == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [("Title\tAbstract", None), ("Antraštė;Santrauka", {"title": "Antraštė"})],
+)
+def test_a_txt_file_is_a_table_under_any_known_headings(header, columns):
+    separator = "\t" if "\t" in header else ";"
+    content = f"{header}\r\nCod{separator}x\r\nTax{separator}y\r\n".encode("utf-16")
+    assert [it.title for it in read("a.txt", content, columns=columns)] == ["Cod", "Tax"]
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda one, other: {"train": [one], "test": [other]},
+        lambda *both: {"description": "An export", "links": [{"title": "Next"}], "items": both},
+        lambda *both: {"title": "A search", "response": {"numFound": 2, "docs": both}},
+    ],
+)
+def test_no_wrapper_hides_records(wrap):
+    content = json.dumps(wrap({"text": "x"}, {"text": "", "abstract": ["y", "z"]}))
+    assert [it.text for it in read("a.json", content)] == ["x", "y\nz"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.ris", "TY  - JOUR\nTI  - Cod\nER  - \nTY  - JOUR\nTI  - Tax\nER  - \n"),
+        ("a.bib", "% Encoding: UTF-8\n\n@Article{cod2020,\n title = {Cod}}"),
+        ("a.xml", f"<xml><records>{'<record><title>Cod</title></record>' * 2}</records></xml>"),
+        ("a.xml", f"<rss><channel>{'<item><title>Cod</title></item>' * 2}</channel></rss>"),
+        ("a.xml", "<Workbook><Row><Cell>Cod</Cell></Row></Workbook>"),
+    ],
+)
+def test_records_in_another_format_are_not_run_into_one_document(name, content):
+    assert failure(name, content).reason is Reason.UNSUPPORTED_FORMAT
+
+
+def test_ids_under_unknown_headings_are_not_taken_for_annifs_texts():
+    content = f"Nr.\tAntraštė\tTemos\nK1\tMenkių kvota\t{A}\nK2\tMokesčiai\t{B}\n"
+    assert "no column is named" in failure("a.tsv", content).message
