@@ -31,6 +31,16 @@ class Account(Base):
     """Its quota of documents sent in 24 hours, or 0 for none."""
 
 
+class DailyUse(Base):
+    """The documents that were stored for an account in one minute of the last day."""
+
+    __tablename__ = "daily_use"
+
+    owner_id: Mapped[Key]
+    minute: Mapped[Key]
+    documents: Mapped[int]
+
+
 class Membership(Base):
     __tablename__ = "memberships"
 

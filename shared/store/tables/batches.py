@@ -65,6 +65,8 @@ class Batch(Base):
     """Documents under an id that the sender had used already."""
     joint_upload: Mapped[str | None] = mapped_column(index=True)
     """The same in all the batches that one upload made in several projects."""
+    over_quota: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Its reading waits for room in its sender's daily quota."""
 
     @property
     def waits_since(self) -> datetime:

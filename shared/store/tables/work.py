@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Index
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from temos.shared.store.tables.base import (
@@ -65,6 +65,22 @@ class Job(Leased, Base):
     error: Mapped[str | None] = mapped_column(MessageText)
     finished_at: Mapped[datetime | None]
     result: Mapped[dict[str, Any] | None] = mapped_column(MessageJSON)
+
+
+class Removal(Base):
+    """A deletion that has begun. The row goes with the last of what is to be deleted."""
+
+    __tablename__ = "removals"
+    __table_args__ = (NEVER_REUSE_IDS,)
+
+    id: Mapped[Key]
+    project_id: Mapped[ProjectKey]
+    batch_id: Mapped[str | None] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"))
+    """None for the whole project."""
+    corpus: Mapped[str | None]
+    with_reviews: Mapped[bool]
+    due_at: Mapped[datetime]
+    """When a worker may go on with it."""
 
 
 class Delivery(Base):
