@@ -3,21 +3,13 @@ its death is seen."""
 
 import logging
 import os
-import select
 import signal
-import subprocess
-import sys
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
-from pathlib import Path
 
-from sqlalchemy import ColumnElement, exists, func
+from sqlalchemy import ColumnElement, exists, select
 
 from temos.shared.core.errors import UnavailableError
-from temos.shared.core.logs import configure_logs
 from temos.shared.core.messages import Message
-from temos.shared.formats.sandbox import die_with_parent
-from temos.shared.operations import job_registry
 from temos.shared.queue import jobs
 from temos.shared.queue.leases import LeaseLostError
 from temos.shared.service.service import Service
@@ -25,23 +17,21 @@ from temos.shared.store.tables.projects import CorpusDocument
 from temos.shared.store.tables.work import Job
 from temos.shared.training.train_job import TrainModel
 from temos.workers import shutdown
+from temos.workers.forking import Forker
 from temos.workers.heartbeat import Heartbeat
 
 LARGE_CORPUS = 2_000
-_LOOK_SECONDS = 0.5
+_LOOK_SECONDS = 0.1
 
-logger = logging.getLogger("temos.workers.training")
+logger = logging.getLogger(__name__)
 
 
 class JobRunner:
-    """Runs several projects' jobs at once, but one large training at a time, to spare the memory.
-
-    While it is idle, a job's process is started ahead, as loading the libraries takes a second.
-    """
+    """Runs several projects' jobs at once, but one large training at a time, to spare memory."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._spare: subprocess.Popen[bytes] | None = None
+        self._forker: Forker | None = None
 
     def drain(self) -> None:
         places = self._service.settings.max_jobs
@@ -50,10 +40,10 @@ class JobRunner:
             while not shutdown.requested():
                 if len(running) < places and (job := self._claim(list(running.values()))):
                     logger.info("%s job started", job.kind, extra={"job": job.id})
-                    process, self._spare = self._process(), None
-                    running[overseers.submit(_oversee, self._service, job, process)] = job
+                    forker = self._living_forker()
+                    running[overseers.submit(_oversee, self._service, job, forker)] = job
                 elif not running:
-                    self._process()
+                    self._living_forker()
                     return
                 else:
                     for ended in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
@@ -71,16 +61,15 @@ class JobRunner:
                 raise
             return None
 
-    def _process(self) -> subprocess.Popen[bytes]:
-        if not self._spare or self._spare.poll() is not None:
-            command = [sys.executable, "-P", "-m", "temos.workers.training"]
-            self._spare = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0)
-        return self._spare
+    def _living_forker(self) -> Forker:
+        if not self._forker or not self._forker.is_alive():
+            self._forker = Forker("temos.workers.job_process")
+        return self._forker
 
 
 def _is_large_training() -> ColumnElement[bool]:
-    corpus = func.count().select().where(CorpusDocument.project_id == Job.project_id)
-    return (Job.kind == TrainModel.kind) & (corpus.scalar_subquery() > LARGE_CORPUS)
+    corpus = select(CorpusDocument.id).where(CorpusDocument.project_id == Job.project_id)
+    return (Job.kind == TrainModel.kind) & corpus.offset(LARGE_CORPUS).exists()
 
 
 def _log_fault(job: Job, fault: BaseException | None) -> None:
@@ -89,10 +78,10 @@ def _log_fault(job: Job, fault: BaseException | None) -> None:
         logger.error("a job was lost", exc_info=fault, extra={"job": job.id})
 
 
-def _oversee(service: Service, job: Job, process: subprocess.Popen[bytes]) -> None:
+def _oversee(service: Service, job: Job, forker: Forker) -> None:
     try:
         with Heartbeat(service.database, job) as heartbeat:
-            status = _run(job, process, heartbeat)
+            status = forker.run(f"{job.id} {job.token}", heartbeat.check)
     except shutdown.ShutdownError:
         with service.database.write() as session:
             jobs.release(session, job)
@@ -103,20 +92,6 @@ def _oversee(service: Service, job: Job, process: subprocess.Popen[bytes]) -> No
             jobs.fail(session, job, _cause(status))
 
 
-def _run(job: Job, process: subprocess.Popen[bytes], heartbeat: Heartbeat) -> int:
-    assert process.stdin
-    with process:
-        try:
-            with suppress(BrokenPipeError):
-                process.stdin.write(f"{job.id} {job.token}\n".encode())
-            while True:
-                with suppress(subprocess.TimeoutExpired):
-                    return process.wait(0.25)
-                heartbeat.check()
-        finally:
-            process.kill()
-
-
 def _cause(status: int) -> str:
     if status == -signal.SIGKILL:
         return Message("its process was killed, most likely because the machine ran out of memory")
@@ -124,41 +99,3 @@ def _cause(status: int) -> str:
         "its process ended with status %(status)s; the training worker's log says where",
         status=status,
     )
-
-
-def _load_libraries() -> None:
-    """Import what the jobs import late, unless a job waits already: it loads only what it needs."""
-    if not select.select([sys.stdin], [], [], 0)[0]:
-        import temos.shared.indexing.training
-    if not select.select([sys.stdin], [], [], 0)[0]:
-        import temos.shared.analyses.clusters.clustering  # noqa: F401
-
-
-def _main() -> int:
-    die_with_parent()
-    os.nice(5)
-    configure_logs()
-    _load_libraries()
-    if not (order := sys.stdin.readline().split()):
-        return os.EX_OK
-    job_id, token = int(order[0]), order[1]
-    with suppress(OSError):
-        # When memory runs out, let the kernel choose this process and not the database.
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    try:
-        service = Service()
-        with service.database.read() as session:
-            job = jobs.get(session, job_id)
-        if job.token == token:
-            job_registry.run(service, job)
-    except (LeaseLostError, UnavailableError):
-        logger.warning("a job was interrupted", extra={"job": job_id}, exc_info=True)
-        return os.EX_TEMPFAIL
-    except Exception:
-        logger.exception("a job failed", extra={"job": job_id})
-        return os.EX_SOFTWARE
-    return os.EX_OK
-
-
-if __name__ == "__main__":
-    sys.exit(_main())

@@ -16,7 +16,7 @@ from temos.shared.queue import jobs
 from temos.shared.store.tables.work import Task
 from temos.shared.training.train_job import TrainModel
 from tests.conftest import on_both_databases
-from tests.support.installation import pool, tree
+from tests.support.installation import tree
 from tests.support.servers import Redis, wait_for
 
 
@@ -95,17 +95,14 @@ def test_a_training_that_is_killed_fails_once_and_the_model_stays(
             return jobs.get(session, job.id)
 
     def job_process():
-        lane = pool(trainer.pid, "train")
-        return (
-            next((it for it in tree(lane[0].pid) if "temos.workers.training" in it.cmdline()), None)
-            if lane
-            else None
-        )
+        found = [it for it in tree(trainer.pid) if "temos.workers.job_process" in it.cmdline()]
+        # The forker comes first, and then the job's keeper.
+        return found[2] if len(found) > 2 else None
 
     job = TrainModel().submit(service, demo)
     trainer = installation.start("trainer")
     wait_for(lambda: job_now().state == "running", every=0.01)
-    job_process().kill()
+    wait_for(job_process, every=0.01).kill()
     wait_for(lambda: job_now().state == "failed")
     assert "out of memory" in job_now().error
     assert job_now().attempts == 1

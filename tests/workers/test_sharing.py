@@ -15,7 +15,7 @@ from tests.support.servers import wait_for
 def test_a_short_job_passes_a_large_training_and_another_large_one_waits(service, monkeypatch):
     started, gates = [], defaultdict(threading.Event)
 
-    def oversee(service, job, _process):
+    def oversee(service, job, _forker):
         started.append(job.id)
         gates[job.id].wait(60)
         with service.database.write() as session:
@@ -23,7 +23,7 @@ def test_a_short_job_passes_a_large_training_and_another_large_one_waits(service
 
     monkeypatch.setattr(training, "LARGE_CORPUS", 0)
     monkeypatch.setattr(training, "_oversee", oversee)
-    monkeypatch.setattr(training.JobRunner, "_process", lambda _: None)
+    monkeypatch.setattr(training.JobRunner, "_living_forker", lambda _: None)
     with service.database.write() as session:
         ids = [projects.create(session, name, "en").id for name in ("one", "two", "small")]
         entry = {"name": "a", "language": "en", "title": "", "text": "Cod", "identity": "a"}
