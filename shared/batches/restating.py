@@ -6,6 +6,7 @@ Whatever reads a document applies the policy itself. Only these two keep a copy 
 import math
 import time
 from collections.abc import Sequence
+from functools import cache
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -40,12 +41,22 @@ def restate(session: Session, project_id: int, document_ids: Sequence[int]) -> N
 
 
 def relabelled(before: Thesaurus, after: Thesaurus) -> set[str]:
-    """The concepts that an export would name differently in any language."""
+    """The concepts that an export would give differently, in any language and at any level."""
     languages = {*before.languages, *after.languages}
+    every = {*before.positions, *after.positions}
+
+    def above(thesaurus: Thesaurus, uri: str) -> set[str]:
+        classes = thesaurus.line_upwards(uri) if thesaurus.class_mark(uri) else ()
+        return {uri, *classes, *thesaurus.microthesauri(uri), *thesaurus.domains(uri)}
+
+    @cache
+    def is_renamed(uri: str) -> bool:
+        return any(before.naming(uri, it) != after.naming(uri, it) for it in languages)
+
     return {
         uri
-        for uri in {*before.positions, *after.positions}
-        if any(before.label(uri, it) != after.label(uri, it) for it in languages)
+        for uri in every
+        if (shown := above(before, uri)) != above(after, uri) or any(map(is_renamed, shown))
     }
 
 

@@ -1,12 +1,14 @@
 """A mirror that follows the feed has the export, whatever changes it."""
 
 import io
+import re
 from datetime import UTC, datetime
 
 from temos.shared.batches import restating
 from temos.shared.operations import project_settings
 from temos.shared.operations.demo import thesaurus_path
 from temos.shared.revising import steps
+from temos.shared.store.tables.base import now
 from tests.batches.test_own_ids import API, COD, RAIL, exported, put, review, uris
 from tests.conftest import on_both_databases
 from tests.support.mirror import Mirror
@@ -58,6 +60,15 @@ def test_every_change_is_told_and_since_agrees(service, demo, client):
     client.post(f"{API}/thesaurus", data={"file": (io.BytesIO(release), thesaurus_path.name)})
     work_off(service)
     assert told() == {"cod", "rail"} and "a new name" in str(mirror.lines)
+
+    since = f"{API}/export?level=domains&since={now():%Y-%m-%dT%H:%M:%S.%f}"
+    release = re.sub(rb"euvoc:domain :[0-9]+", b"euvoc:domain :10", release)
+    before = client.get(f"{API}/export?level=domains").text.splitlines()
+    client.post(f"{API}/thesaurus", data={"file": (io.BytesIO(release), thesaurus_path.name)})
+    work_off(service)
+    after = client.get(f"{API}/export?level=domains").text.splitlines()
+    assert {*client.get(since).text.splitlines()} >= {*after} - {*before} != set()
+    told()
 
     client.delete(f"{API}/documents/rail")
     assert mirror.catch_up() == [{"type": "deleted", "document": rail["document"], "id": "rail"}]
