@@ -11,14 +11,14 @@ from temos.shared.core.errors import NotFoundError, UnavailableError
 from temos.shared.queue import tasks
 from temos.shared.queue.leases import LEASE_SECONDS, LeaseLostError
 from temos.shared.queue.tasks import Lane, Stage
-from temos.shared.review import vouching
-from temos.shared.revising import steps
 from temos.shared.service.service import Service
 from temos.shared.store.tables.work import Task
-from temos.workers import indexing, reading, scanning, shutdown
+from temos.workers import indexing, reading, scanning, shutdown, urgency
 from temos.workers.heartbeat import Heartbeat
+from temos.workers.upkeep import upkeep_of
 
 _RETRY_SECONDS = 0.5
+_LOOK_SECONDS = 0.02
 _STAGES = {Stage.READ.value: reading.read, Stage.SCAN.value: scanning.scan}
 _ITEMS = {Stage.READ.value: "uploads", Stage.SCAN.value: "parts"}
 
@@ -26,24 +26,13 @@ logger = logging.getLogger(__name__)
 
 
 def drain(service: Service, lane: Lane, *, urgent_only: bool = False) -> None:
-    """Indexing and revising take turns, so that neither waits for the other's end."""
+    """Tasks and upkeep take turns, so that neither waits for the other's end."""
     while not shutdown.requested():
         has_worked = work_once(service, lane, urgent_only=urgent_only)
-        has_revised = lane == Lane.INDEX and not urgent_only and _revise(service)
-        if not has_worked and not has_revised:
+        if lane == Lane.INDEX and not urgent_only:
+            has_worked |= upkeep_of(service).advance()
+        if not has_worked:
             return
-
-
-def _revise(service: Service) -> bool:
-    try:
-        return steps.take_step(service) | vouching.refit(service)
-    except (LeaseLostError, NotFoundError):
-        return True
-    except UnavailableError as error:
-        logger.warning("a revision must wait: %s", error)
-    except Exception:
-        logger.exception("a revision failed, and will be tried again")
-    return False
 
 
 def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> bool:
@@ -82,19 +71,34 @@ def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> boo
 
 
 def _do(service: Service, task: Task, heartbeat: Heartbeat) -> None:
+    gives_way = task.lane == Lane.INDEX and task.turn != tasks.URGENT
+    looked = time.monotonic()
+
+    def give_way() -> None:
+        """A single document should not wait for a long task's end."""
+        nonlocal looked
+        with service.database.connect() as connection:
+            waits = tasks.has_urgent(connection, Lane.INDEX)
+        if waits:
+            urgency.note()
+            drain(service, Lane.INDEX, urgent_only=True)
+            _watch(task)
+        looked = time.monotonic()
+
+    def check() -> None:
+        heartbeat.check()
+        if gives_way and time.monotonic() - looked > _LOOK_SECONDS:
+            give_way()
+
     def between_steps() -> None:
         heartbeat.check()
-        # A single document should not wait for a long task's end.
-        if task.lane == Lane.INDEX and task.turn != tasks.URGENT:
-            with service.database.connect() as connection:
-                waits = tasks.has_urgent(connection, Lane.INDEX)
-            if waits:
-                drain(service, Lane.INDEX, urgent_only=True)
+        if gives_way:
+            give_way()
         _watch(task)
 
     _watch(task)
     stage = _STAGES.get(task.stage, indexing.index)
-    stage(service, task, heartbeat.check, between_steps)
+    stage(service, task, check, between_steps)
 
 
 def _watch(task: Task) -> None:

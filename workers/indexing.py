@@ -12,10 +12,11 @@ from temos.shared.language.majority import settle_languages
 from temos.shared.operations.replacement import supersede
 from temos.shared.projects import projects
 from temos.shared.queue.tasks import Lane
-from temos.shared.review import vouching
 from temos.shared.revising import rescoring
 from temos.shared.service.service import Service
 from temos.shared.store.tables.work import Task
+from temos.workers import urgency
+from temos.workers.upkeep import upkeep_of
 
 Indexer = Callable[[Sequence[Document]], Sequence[Indexed | Failure]]
 
@@ -36,11 +37,12 @@ def index(
     if project.active_model:
         indexer = service.project_model(project).to_store
     if project.auto_accept:
-        vouching.refit(service, project.id)
+        upkeep_of(service).refit(project.id)
     if task.lane != Lane.INDEX:
         indexer([WARM_UP])
     results: list[Indexed | Failure] = []
-    for group in grouped((document, len(document.text)) for document in stored.values()):
+    sized = ((document, len(document.text)) for document in stored.values())
+    for group in grouped(sized, *urgency.group_limits()):
         if results:
             between()
         results += indexer(group) if task.lane == Lane.INDEX else _isolated(indexer, group, check)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session, undefer
 
 from temos.shared.batches.acceptance import basis_of, drifted_languages
@@ -102,22 +102,31 @@ def prospects(service: Service, project: Project) -> list[Prospect]:
     ]
 
 
-def refit(service: Service, project_id: int | None = None) -> bool:
-    """Fit the gates that are due, of one project or of any, and tell whether there were some."""
+def unfitted(service: Service) -> list[int]:
+    """The projects whose gates are due."""
+    return [project.id for project, _ in _due(service)]
+
+
+def refit(service: Service, project_id: int) -> bool:
+    """Fit the project's gates if they are due, and tell whether they were."""
+    due = _due(service, Project.id == project_id)
+    for project, tightened_by in due:
+        _fit(service, project, tightened_by)
+    return bool(due)
+
+
+def _due(service: Service, *conditions: ColumnElement[bool]) -> list[tuple[Project, float]]:
     query = select(Project, Acceptance).outerjoin(Acceptance)
-    query = query.where(Project.auto_accept, Project.active_model.is_not(None))
+    query = query.where(Project.auto_accept, Project.active_model.is_not(None), *conditions)
     with service.database.read() as session:
-        rows = session.execute(query.where(Project.id == project_id) if project_id else query).all()
-    due = [
+        rows = session.execute(query).all()
+    return [
         (project, standing.tightened_by if standing else 0.0)
         for project, standing in rows
         if not standing
         or standing.reviews_to_go <= 0
         or standing.basis != basis_of(project, standing.tightened_by)
     ]
-    for project, tightened_by in due:
-        _fit(service, project, tightened_by)
-    return bool(due)
 
 
 def _fit(service: Service, project: Project, tightened_by: float) -> None:

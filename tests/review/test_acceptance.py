@@ -12,10 +12,10 @@ from temos.shared.core import lottery
 from temos.shared.core.documents import Indexed, Suggestion
 from temos.shared.indexing.project_model import ProjectModel
 from temos.shared.projects import projects
-from temos.shared.review import vouching
 from temos.shared.search.searching import catch_up
 from temos.shared.store.tables.acceptance import Draw
 from temos.shared.store.tables.batches import Result
+from temos.workers.upkeep import upkeep_of
 from tests.conftest import on_both_databases
 from tests.review.conftest import D
 
@@ -55,7 +55,7 @@ def vouched(service, upload, client):
     assert states(first) == {"waiting"}
     for it in first[:30]:
         finish(client, it["document"], wrong=0)
-    assert vouching.refit(service)
+    assert upkeep_of(service).advance()
     restating.advance(service.database)
     return [it["document"] for it in first[30:]]
 
