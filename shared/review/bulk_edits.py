@@ -215,5 +215,5 @@ def _amend(
             document = session.get_one(StoredDocument, version.document_id)
             language = session.get_one(Review, version.document_id).language
             new = reviews.version_of(author, judgements, version.comment, finished=version.finished)
-            reviews.save(session, document, language, new, has_read=False)
+            reviews.save(session, document, language, new)
     return amended

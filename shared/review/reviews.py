@@ -70,11 +70,11 @@ def save(
     language: str,
     version: ReviewVersion,
     *,
-    has_read: bool = True,
+    of_earlier_text: bool | None = None,
 ) -> None:
     """Add the next version to the review of a document that `lock` holds.
 
-    Unless its author `has_read` the document, a review of an earlier text stays one.
+    `of_earlier_text` says which text its author has read. If none, the review's mark stays.
     """
     review = session.get(Review, document.id) or Review(
         document_id=document.id, project_id=document.project_id, batch_id=document.batch_id
@@ -85,12 +85,15 @@ def save(
         judgements = judgements_of(version)
         review.descriptors = verdicts.given(judgements)
         review.finished_at = review.saved_at
-        review.of_earlier_text = bool(review.of_earlier_text and not has_read)
+        if of_earlier_text is not None:
+            review.of_earlier_text = of_earlier_text
         review.day = review.day or review.saved_at.date().isoformat()
         store_findings(session, review, verdicts.outcomes(judgements))
         audit.take_in(session, review)
-        vouching.take_in(session, review, verdicts.unsure(judgements))
-        if not review.of_earlier_text:
+        if review.of_earlier_text:
+            projects.note_teaching(session, review.project_id)
+        else:
+            vouching.take_in(session, review, verdicts.unsure(judgements))
             _enter_corpus(session, review, verdicts.unsure(judgements))
         changes.record(session, review.project_id, [document.id])
 

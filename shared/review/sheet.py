@@ -1,9 +1,10 @@
 """A document's review as an indexer opens it and hands it in."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import xxhash
 from sqlalchemy.orm import Session
 
 from temos.shared.batches import descriptors, documents
@@ -45,6 +46,8 @@ class Sheet:
     """The newest version first."""
     corrections: dict[str, bool]
     """Those of bulk edits, until a first version takes them in."""
+    edition: str
+    """A hash of the document's title and text."""
 
     @property
     def version(self) -> int:
@@ -71,6 +74,7 @@ class Shown:
 
     assigned: Collection[str]
     corrected: Collection[str] = ()
+    edition: str | None = None
 
 
 class ClashError(ConflictError):
@@ -110,7 +114,8 @@ def open_sheet(session: Session, project: Project, thesaurus: Thesaurus, documen
         assigned = [it.uri for it in suggestions if it.assigned]
         judgements = verdicts.up_to_date(thesaurus, verdicts.corrected([], corrections, assigned))
     lines = _lines(thesaurus, suggestions, judgements, state)
-    return Sheet(document, result, state, lines, history, corrections)
+    edition = xxhash.xxh3_64_hexdigest(f"{document.title}\0{document.text}".encode())
+    return Sheet(document, result, state, lines, history, corrections, edition)
 
 
 def _lines(
@@ -161,7 +166,7 @@ def hand_in(
         for uri in shown.assigned
         for new in ([uri] if uri in assigned else thesaurus.replacements(uri)[:1])
     ]
-    shown = Shown(required, shown.corrected)
+    shown = replace(shown, assigned=required)
     unseen = {uri: it for uri, it in sheet.corrections.items() if uri not in shown.corrected}
     own = _checked(thesaurus, sheet, submission.judgements, shown)
     judgements = {it.uri: it for it in verdicts.corrected([], unseen, shown.assigned)} | own
@@ -180,7 +185,9 @@ def hand_in(
         version = _merged(thesaurus, sheet, submission, version, shown)
         if _is_among(version, sheet.history[:1]):
             return
-    reviews.save(session, sheet.document, sheet.result.language or project.language, version)
+    language = sheet.result.language or project.language
+    is_stale = shown.edition not in {None, sheet.edition}
+    reviews.save(session, sheet.document, language, version, of_earlier_text=is_stale)
 
 
 def restore(

@@ -68,7 +68,7 @@ def teachings(session: Session, project_id: int) -> list[Teaching]:
 
 
 def judged(session: Session, teaching: Teaching) -> Judged | None:
-    """None if its document is gone."""
+    """None if the text that was judged is gone."""
     document_id, entry_id = teaching.origin
     if entry_id and (entry := session.get(CorpusDocument, entry_id)):
         return Judged(teaching, as_document(entry, metadata=entry.fields), None)
@@ -76,11 +76,13 @@ def judged(session: Session, teaching: Teaching) -> Judged | None:
         return None
     version = next(it for it in reviews.history(session, document_id) if it.finished)
     judgements = reviews.judgements_of(version)
-    document = replace(
-        documents.load(session, [document_id])[document_id],
-        language=review.language,
-        unsure=tuple(verdicts.unsure(judgements)),
-    )
+    if not review.of_earlier_text:
+        read = documents.load(session, [document_id])[document_id]
+    elif entry := session.scalar(select(CorpusDocument).filter_by(document_id=document_id)):
+        read = as_document(entry, metadata=entry.fields)
+    else:
+        return None
+    document = replace(read, language=review.language, unsure=tuple(verdicts.unsure(judgements)))
     return Judged(teaching, document, verdicts.outcomes(judgements))
 
 

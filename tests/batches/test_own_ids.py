@@ -17,6 +17,7 @@ from temos.shared.operations import singles
 from temos.shared.queue import tasks
 from temos.shared.queue.leases import LeaseLostError
 from temos.shared.queue.tasks import Lane
+from temos.shared.revising import teaching
 from temos.workers import indexing, inline
 from tests.conftest import on_both_databases
 from tests.operations.test_removal import SECRET, on_disk
@@ -39,11 +40,13 @@ def exported(client):
     return [json.loads(line) for line in client.get(f"{API}/export").text.splitlines()]
 
 
-def review(client, document):
+def review(client, document, sheet=None):
     path = f"/api/v1/documents/{document}/review"
-    sheet = client.get(path).json
+    sheet = sheet or client.get(path).json
     verdicts = [{"uri": it["uri"], "verdict": "good"} for it in sheet["descriptors"][:8]]
     body = {"version": sheet["version"], "finished": True, "verdicts": verdicts}
+    assigned = [it["uri"] for it in sheet["descriptors"] if it["assigned"]]
+    body["shown"] = {"assigned": assigned, "edition": sheet["edition"]}
     assert client.put(path, json=body).status_code == 200
     return {it["uri"] for it in verdicts}
 
@@ -71,6 +74,7 @@ def test_a_documents_life(service, demo, client, client_as):
     assert jonas.delete(path).status_code == 204
 
     given = review(client, first.json["document"])
+    open_page = client.get(f"/api/v1/documents/{first.json['document']}/review").json
     queued = put(ona, name, "", text=RAIL)
     assert (queued.status_code, queued.json["state"]) == (202, "queued")
     assert [it["title"] for it in exported(client)] == ["Cod"]
@@ -82,6 +86,11 @@ def test_a_documents_life(service, demo, client, client_as):
     assert [client.get(f"{API}/search?q={it}").json["total"] for it in ("cod", "railway")] == [0, 1]
     assert "earlier text" in client.get(f"/documents/{second['document']}/review").text
     assert [it["id"] for it in ona.get(f"{API}/batches").json["items"]] == [second["batch"]]
+    review(client, second["document"], open_page)
+    assert ona.get(path).json["of_earlier_text"]
+    with service.database.read() as session:
+        [taught] = teaching.teachings(session, demo.id)
+        assert teaching.judged(session, taught).document.text == COD
     review(client, second["document"])
     assert not ona.get(path).json["of_earlier_text"]
 

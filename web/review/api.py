@@ -74,6 +74,7 @@ class VerdictEntry(Schema):
 class ShownIn(Schema):
     assigned = ShortList(Text(), MAX_JUDGEMENTS, required=True)
     corrected = ShortList(Text(), MAX_JUDGEMENTS, load_default=list)
+    edition = Text(load_default=None)
 
 
 class ReviewIn(Schema):
@@ -94,7 +95,7 @@ class ReviewIn(Schema):
     shown = fields.Nested(
         ShownIn,
         load_default=None,
-        metadata={"description": "The URIs that were assigned and corrected when you read it."},
+        metadata={"description": "The edition that you read, and its assigned and corrected URIs."},
     )
 
 
@@ -112,6 +113,7 @@ class ReviewLineOut(Schema):
 class ReviewOut(Schema):
     state = fields.Enum(State, by_value=True)
     version = fields.Integer()
+    edition = fields.String(metadata={"description": "Changes with the title or the text."})
     author = fields.String(allow_none=True)
     comment = fields.String()
     corrected = fields.List(fields.String(), metadata={"description": "Judged by bulk edits."})
@@ -267,6 +269,7 @@ def _described(sheet: Sheet, language: str | None) -> dict[str, Any]:
     return {
         "state": sheet.state,
         "version": sheet.version,
+        "edition": sheet.edition,
         "author": sheet.history[0].author if sheet.history else None,
         "comment": sheet.comment,
         "corrected": list(sheet.corrections),

@@ -14,6 +14,7 @@ const storageKey = `temos.desk ${account} ${texts.review}`;
 const shown = {
   assigned: assigned().map((line) => line.dataset.uri),
   corrected: JSON.parse(texts.corrected),
+  edition: texts.edition,
 };
 const content = () => ({ verdicts: verdicts(), comment: byId("comment").value });
 const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
