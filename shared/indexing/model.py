@@ -176,8 +176,10 @@ class Model:
     def held_out(self, documents: Sequence[Document]) -> list[list[Suggestion] | None]:
         """Give the documents that the report measured the suggestions of a fit without them."""
         found: dict[int, list[Suggestion]] = {}
+        hashes = text_hashes(documents)
         for corpus in self._corpora:
-            ranking = Ranking(corpus.tested_descriptors, corpus.tested_scores)
+            rows = np.isin(corpus.tested_hashes, hashes)
+            ranking = Ranking(corpus.tested_descriptors[rows], corpus.tested_scores[rows])
             suggestions = self._suggestions(ranking, STORED_SUGGESTIONS)
-            found.update(zip(corpus.tested_hashes.tolist(), suggestions, strict=True))
-        return [found.get(it) for it in text_hashes(documents).tolist()]
+            found.update(zip(corpus.tested_hashes[rows].tolist(), suggestions, strict=True))
+        return [found.get(it) for it in hashes.tolist()]

@@ -6,7 +6,7 @@ project's row.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 
 from sqlalchemy import (
@@ -281,13 +281,19 @@ def learnt_imports(project_id: int) -> Select[int]:
     return select(Import.id).filter_by(project_id=project_id, name=LEARNT)
 
 
-def documents(session: Session, project_id: int) -> Iterator[Document]:
-    """The whole corpus, streamed in no particular order.
+def documents(
+    session: Session, project_id: int, names: Set[str] | None = None
+) -> Iterator[Document]:
+    """The whole corpus, or its documents of those ids, streamed in no particular order.
 
     Reviews, and what Annif's API was taught, weigh more. If undated, they are dated by their day.
     """
     learnt = set(session.scalars(learnt_imports(project_id)))
     query = select(CorpusDocument.__table__).where(CorpusDocument.project_id == project_id)
+    if names is not None:
+        listed = select(CorpusDocument.id, CorpusDocument.name).filter_by(project_id=project_id)
+        ids = [number for number, name in session.connection().execute(listed) if name in names]
+        query = query.where(among(session, CorpusDocument.id, ids))
     for row in session.connection().execute(query.execution_options(yield_per=500)):
         document = as_document(
             row, descriptors=tuple(row.descriptors), unsure=tuple(row.unsure), metadata=row.fields

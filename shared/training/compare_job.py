@@ -31,7 +31,9 @@ class CompareModels(JobRequest[dict[str, Any]]):
         first, second = (job.service.model(job.project, name) for name in self.models)
         job.progress("Comparing", 0.0)
         with job.service.database.read() as session:
-            trials = list(fair_trials(first, second, corpus.documents(session, job.project.id)))
+            names = {*first.held_out_ids, *second.held_out_ids}
+            held_out = corpus.documents(session, job.project.id, names)
+            trials = list(fair_trials(first, second, held_out))
         if not (found := differences(first, second, trials)):
             raise InputError(
                 "the corpus has %(count)s held-out documents that neither model learnt, and a "

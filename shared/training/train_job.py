@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
@@ -80,4 +81,5 @@ def _objection(job: RunningJob, model: "Model") -> str | None:
         active = job.service.model(job.project)
     except (UnavailableError, InputError):
         return None  # Training is the cure for a model that cannot be opened.
-    return held_back(model, active, _streamed(job, corpus.documents))
+    held_out = partial(corpus.documents, names=set(model.held_out_ids))
+    return held_back(model, active, _streamed(job, held_out))

@@ -27,23 +27,29 @@ class Trial(NamedTuple):
 def fair_trials(first: Model, second: Model, corpus: Iterable[Document]) -> Iterator[Trial]:
     """One for each document that one model held out, and the other held out or never met."""
     for run in batched(corpus):
-        for document, *kept in zip(run, first.held_out(run), second.held_out(run), strict=True):
-            if kept == [None, None]:
-                continue
-            one, other = _unlearnt(first, document, kept[0]), _unlearnt(second, document, kept[1])
+        both = zip(run, first.held_out(run), second.held_out(run), strict=True)
+        found = [it for it in both if it[1:] != (None, None)]
+        if not found:
+            continue
+        documents, *kept = zip(*found, strict=True)
+        fair = _unlearnt(first, documents, kept[0]), _unlearnt(second, documents, kept[1])
+        for (document, *own), one, other in zip(found, *fair, strict=True):
             if one is not None and other is not None:
                 truth = (
                     u for u in document.descriptors if u in first.thesaurus or u in second.thesaurus
                 )
-                yield Trial(tuple(truth), one, other, None not in kept)
+                yield Trial(tuple(truth), one, other, None not in own)
 
 
 def _unlearnt(
-    model: Model, document: Document, held_out: list[Suggestion] | None
-) -> list[Suggestion] | None:
-    if held_out is not None or model.has_seen([document])[0]:
-        return held_out
-    return suggestions_of(model.index([document])[0])
+    model: Model, documents: Sequence[Document], held_out: Sequence[list[Suggestion] | None]
+) -> list[list[Suggestion] | None]:
+    """Give what it suggested while it held a document out, or suggests for one it never met."""
+    found, seen = [*held_out], model.has_seen(documents)
+    new = [at for at, kept in enumerate(held_out) if kept is None and not seen[at]]
+    for at, outcome in zip(new, model.index([documents[at] for at in new]), strict=True):
+        found[at] = suggestions_of(outcome)
+    return found
 
 
 def differences(first: Model, second: Model, trials: Sequence[Trial]) -> dict[str, Difference]:
