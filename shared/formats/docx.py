@@ -17,7 +17,7 @@ from temos.shared.formats.docx_styles import (
 )
 from temos.shared.formats.extraction import extract
 from temos.shared.formats.faults import as_damage
-from temos.shared.formats.kinds import HEAD_BYTES, FileKind, identify
+from temos.shared.formats.kinds import HEAD_BYTES, FileKind, identify, suffix
 from temos.shared.formats.packages import Package
 from temos.shared.formats.paragraphs import Paragraph, ParagraphRole, compose
 from temos.shared.formats.trees import Element, local_name, parse_xml
@@ -30,6 +30,9 @@ _STYLE_KINDS = {
     **{f"heading {level}": SectionKind.CHAPTER for level in range(1, 4)},
 }
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_EMBEDDED = "aFChunk", "package", "oleObject"
+# The programs whose objects hold text. Those of others are formulas, charts and drawings.
+_OFFICE_PROGRAMS = "Word.", "Excel.Sheet", "PowerPoint.", "Acro", "Outlook.", "Package"
 
 
 def read(package: Package) -> Document:
@@ -52,14 +55,16 @@ def read(package: Package) -> Document:
                 warnings[:] = [ReadingWarning(WarningCode.PART_SKIPPED, cause)]
             return ""
 
-    chunks = package.related(main, "aFChunk")
+    chunks = {key: it for kind in _EMBEDDED for key, it in package.related(main, kind).items()}
+    diagrams = [it for it in package.related(main, "diagramData").values() if it in package]
+    contents = package.read(main), part("footnotes"), part("endnotes"), *map(package.read, diagrams)
     warnings: list[ReadingWarning] = []
     listed = part("styles")
     styles, hiding = (read_styles(listed), hiding_styles(listed)) if listed else ({}, frozenset())
     numbering = Numbering(part("numbering"))
     paragraphs = [
         paragraph
-        for content in filter(None, (package.read(main), part("footnotes"), part("endnotes")))
+        for content in filter(None, contents)
         for paragraph in _paragraphs(_shown(content, hiding), styles, numbering, embedded)
     ]
     title = package.declared_title("docProps/core.xml")
@@ -72,21 +77,25 @@ def _embedded_text(package: Package, path: str) -> str:
     """Report generators put in whole files of HTML, RTF, text or DOCX, which Word shows inline."""
     data = package.read(path)
     kind = identify(path, data[:HEAD_BYTES])
-    if kind is FileKind.ZIP:
+    if kind is FileKind.ZIP and suffix(path) not in ("xlsx", "xlsm", "xlsb", "pptx", "pptm"):
         with package.nested(data) as inner:
             return read(inner).text
+    if kind is FileKind.ZIP or (kind is FileKind.COMPOUND and suffix(path) != "doc"):
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, "send it as a file of its own")
     if kind is FileKind.MAIL:
         from temos.shared.formats.mail import read_mail
 
         page, _ = read_mail(path, data)
         return page.text if page else ""
-    kind = kind if kind in (FileKind.MARKUP, FileKind.RTF) else FileKind.TEXT
+    kind = kind if kind in (FileKind.MARKUP, FileKind.RTF, FileKind.COMPOUND) else FileKind.TEXT
     return extract(path, kind, io.BytesIO(data), None).text
 
 
 def _shown(content: bytes, hiding: frozenset[str]) -> Element:
     """A text box is stored twice, and a moved or hidden passage is no part of the text."""
-    limits.check_count(content.count(b"altChunk "), limits.PAGES, "embedded parts")
+    limits.check_count(
+        content.count(b"altChunk ") + content.count(b"OLEObject "), limits.PAGES, "embedded parts"
+    )
     root = parse_xml(content)
     unseen = list(root.iter("{*}Fallback", "{*}moveFrom", "{*}del", "{*}tabs"))
     if hiding or b"vanish" in content:
@@ -108,15 +117,26 @@ def _paragraphs(
     root: Element, styles: dict[str, Style], numbering: Numbering, embedded: Callable[[str], str]
 ) -> Iterator[Paragraph]:
     texts: dict[Element, list[str]] = {}
-    for element in root.iter(
-        "{*}p", "{*}t", "{*}altChunk", *(f"{{*}}{name}" for name in _CHARACTERS)
-    ):
+    names = "p", "t", "altChunk", "OLEObject", "ffData", *_CHARACTERS
+    for element in root.iter(*(f"{{*}}{name}" for name in names)):
         name = local_name(element)
         if name == "p":
             texts[element] = []
         elif name == "altChunk":
             texts[element] = [embedded(link) for link in element.attrib.values()]
-        elif (owner := next(element.iterancestors("{*}p"), None)) is not None:
+        elif (owner := next(element.iterancestors("{*}p"), None)) is None:
+            continue
+        elif name == "OLEObject":
+            if (
+                element.get("ProgID", "").startswith(_OFFICE_PROGRAMS)
+                and element.get("Type") != "Link"
+            ):
+                texts[owner] += (
+                    f"\n{embedded(it)}\n" for key, it in element.items() if key.endswith("}id")
+                )
+        elif name == "ffData":
+            texts[owner].append(_answer(element))
+        else:
             texts[owner].append(_CHARACTERS.get(name) or element.text or "")
     for paragraph, pieces in texts.items():
         style_id, list_id, depth = _properties(paragraph)
@@ -127,6 +147,16 @@ def _paragraphs(
         kind = _kind(style)
         for line in (label + "".join(pieces)).split("\n"):
             yield Paragraph(line, ParagraphRole(kind) if kind else None)
+
+
+def _answer(field: Element) -> str:
+    """What a form's box or list shows. Typed answers are ordinary text."""
+    if (box := field.find("{*}checkBox")) is not None:
+        switches = [*box.iterfind("{*}checked"), *box.iterfind("{*}default")]
+        return "☒" if switches and is_on(switches[0]) else "☐"
+    entries = {str(n): value(it) for n, it in enumerate(field.iterfind("{*}ddList/{*}listEntry"))}
+    chosen = value(field.find("{*}ddList/{*}result")) or value(field.find("{*}ddList/{*}default"))
+    return entries.get(chosen or "0", "")
 
 
 def _properties(paragraph: Element) -> tuple[str, str, str]:

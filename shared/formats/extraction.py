@@ -27,10 +27,12 @@ def extract(name: str, kind: FileKind, stream: BinaryIO, encoding: str | None) -
         document = read_markup(limits.read_whole(stream, limits.TEXT_BYTES), suffix(name), encoding)
     elif kind is FileKind.ZIP:
         from temos.shared.formats.packages import Package
+        from temos.shared.formats.pasted_scans import with_pasted_scans
 
         archive = zipfile.ZipFile(stream)
         module = importlib.import_module(f"temos.shared.formats.{package_format(name, archive)}")
-        document = module.read(Package(archive))
+        package = Package(archive)
+        document = with_pasted_scans(module.read(package), package)
     else:
         module = importlib.import_module(f"temos.shared.formats.{_MODULES[kind]}")
         document = module.read(limits.read_whole(stream, limits.FILE_BYTES))

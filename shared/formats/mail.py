@@ -4,10 +4,12 @@ import email
 import email.policy
 import io
 import mimetypes
+import re
 from collections.abc import Iterable, Iterator
 from email.message import EmailMessage
 from functools import partial
 from typing import cast
+from urllib.parse import unquote
 
 from temos.shared.core.documents import Document, Section, SectionKind
 from temos.shared.core.errors import InputError
@@ -19,6 +21,7 @@ from temos.shared.formats.paragraphs import compose, plain
 from temos.shared.formats.webpages import page_paragraphs, parse_html
 
 _SIGNATURES = ("pkcs7-signature", "pgp-signature", "vcard")
+_PICTURE_LINK = re.compile(rb"""cid:([^\s"')>]+)""", re.IGNORECASE)
 _STUB_SHARE = 1 / 3
 _HEADER_CHARACTERS = 10_000
 
@@ -69,6 +72,11 @@ def is_decoration(file: str, is_inline: bool) -> bool:
     return kind.endswith(_SIGNATURES) or (is_inline and kind.startswith("image/"))
 
 
+def shown_pictures(page: bytes) -> set[str]:
+    """The content ids of the pictures that a message's HTML shows."""
+    return {unquote(link.decode("latin-1")) for link in _PICTURE_LINK.findall(page)}
+
+
 def shown_of(alternatives: list[str]) -> str:
     """The last is the one that mail programs show, unless it is a stub beside another."""
     words = [len(text.split()) for text in alternatives]
@@ -99,6 +107,7 @@ def _text(part: EmailMessage) -> str:
     try:
         charset = part.get_content_charset("us-ascii")
         encoding = None if charset == "us-ascii" else check_encoding(charset)
+        encoding = "windows-1252" if encoding == "iso-8859-1" else encoding  # As mail programs do.
     except InputError:
         encoding = None
     text = decode(_content(part), encoding)
@@ -112,12 +121,18 @@ def _content(part: EmailMessage) -> bytes:
 
 
 def _attachments(message: EmailMessage) -> Iterator[tuple[int, str, bytes]]:
-    for number, part in enumerate(_leaves(message), 1):
+    parts = list(_leaves(message))
+    pages = (_content(part) for part in parts if part.get_content_type() == "text/html")
+    shown = shown_pictures(b"".join(pages))
+    for number, part in enumerate(parts, 1):
         is_rendering = part.get_content_maintype() == "text" and not (
             part.get_filename() or part.is_attachment()
         )
+        # Gmail gives every attachment a Content-ID, and Apple's Mail calls every picture inline.
         is_inline = part.get_content_maintype() == "image" and (
-            "Content-ID" in part or not part.is_attachment()
+            str(part.get("Content-ID", "")).strip("<> ") in shown
+            or "Content-Location" in part
+            or not (part.get_filename() or part.is_attachment())
         )
         if is_rendering or is_inline:
             continue

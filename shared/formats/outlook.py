@@ -16,6 +16,7 @@ from temos.shared.formats.archives import Entry, check_depth
 from temos.shared.formats.decoding import decode, readable_name, storable, tidy
 
 _RTF_BODY, _CONTENT_ID, _SHORT_FILENAME = 0x1009, 0x3712, 0x3704
+_ATTACHMENT_FLAGS, _SHOWN_IN_BODY = 0x3714, 4
 # The bytes that precede the properties of each kind of object.
 _MESSAGE, _ENCLOSED_MESSAGE, _ATTACHMENT = 32, 24, 8
 
@@ -41,6 +42,8 @@ def _messages(
     check_depth(depth)
     parts = list(storage.iter_attachment_storages())
     limits.check_count(len(parts), limits.PAGES, "parts in a message")
+    message = Properties(storage, _ENCLOSED_MESSAGE if depth else _MESSAGE)
+    shown = mail.shown_pictures(message.binary_prop_value(ids.PID_HTML) or b"")
     files, enclosed = [], []
     for number, part in enumerate(parts, 1):
         held = Properties(part, _ATTACHMENT)
@@ -48,10 +51,10 @@ def _messages(
         enclosed += [(f"{name}/part-{number}.msg", message) for message in inner]
         file = held.str_prop_value(ids.PID_ATTACH_LONG_FILENAME)
         file = readable_name(file or held.str_prop_value(_SHORT_FILENAME) or f"part-{number}")
-        is_inline = bool(held.str_prop_value(_CONTENT_ID))
+        is_marked = bool((held.int_prop_value(_ATTACHMENT_FLAGS) or 0) & _SHOWN_IN_BODY)
+        is_inline = is_marked or held.str_prop_value(_CONTENT_ID) in shown
         if not inner and not mail.is_decoration(file, is_inline):
             files.append((number, file, held.binary_prop_value(ids.PID_ATTACH_DATA_BINARY) or b""))
-    message = Properties(storage, _ENCLOSED_MESSAGE if depth else _MESSAGE)
     subject = message.str_prop_value(ids.PID_SUBJECT) or ""
     sent = message.date_prop_value(ids.PID_CLIENT_SUBMIT_TIME)
     body = mail.as_document(name, subject, _body(message), str(sent), bool(files or enclosed))

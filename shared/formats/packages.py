@@ -2,6 +2,7 @@
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from temos.shared.core.errors import DocumentError, Reason
 from temos.shared.formats import limits
 from temos.shared.formats.archives import check_depth, open_member
 from temos.shared.formats.trees import Element, parse_xml, text_of
+
+_PICTURE = re.compile(r"(?:/media|^pictures)/[^/]*\.(?:png|jpe?g|tiff?)$")
 
 
 class Package:
@@ -61,6 +64,15 @@ class Package:
             for link in self._links[listing]
             if link.get("Type", "").endswith(f"/{kind}")
         }
+
+    def pictures(self, least_size: int) -> list[str]:
+        """The paths of an office file's pictures, in the order of their numbers."""
+        found = [
+            path
+            for path, part in self._parts.items()
+            if part.file_size >= least_size and _PICTURE.search(path)
+        ]
+        return sorted(found, key=lambda path: [*map(int, re.findall(r"\d{1,9}", path))])
 
     def declared_title(self, path: str) -> str:
         return text_of(self.xml(path).find(".//{*}title")) if path in self else ""

@@ -112,7 +112,7 @@ def _page(page: Any, layer: Any) -> ScanPage:
     lines, is_garbled = text.lines(), text.is_garbled()
     needs_ocr = is_garbled or shows_more(page, lines)
     return ScanPage(
-        PrintedPage(with_answers(lines, page, top), top - bottom), needs_ocr, is_garbled
+        PrintedPage(with_answers(lines, page, layer, top), top - bottom), needs_ocr, is_garbled
     )
 
 

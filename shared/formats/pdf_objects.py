@@ -19,6 +19,8 @@ _SEGMENTS_PER_CHARACTER, _FEWEST_SEGMENTS, _BOX_SEGMENTS = 10, 150, 6
 _DEEPEST_FORM = 15
 _ANSWER_SIZE = 11.0
 _ANSWERED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_TICK, _FAR = "☒", 1e6
 _PASSWORD_FIELD = 1 << 13
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
@@ -66,13 +68,18 @@ def _scale(item: Any) -> float:
     return float(abs(matrix.a * matrix.d - matrix.b * matrix.c))
 
 
-def with_answers(lines: list[Line], page: Any, page_top: float) -> list[Line]:
-    """What was typed into a form or onto the page, each after the line that leads up to it."""
+def with_answers(lines: list[Line], page: Any, layer: Any, page_top: float) -> list[Line]:
+    """What was typed or ticked on the page, each after the line that leads up to it."""
+    answers: list[tuple[str, Any]] = []
     for annotation, kind in _annotations(page):
-        if raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
-            continue
-        if text := plain(_answer(page.formenv, annotation, kind)):
+        is_answer = kind in (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_WIDGET)
+        if is_answer and not raw.FPDFAnnot_GetFlags(annotation) & _UNSEEN:
             raw.FPDFAnnot_GetRect(annotation, box := raw.FS_RECTF())
+            answers.append((plain(_answer(page.formenv, annotation, kind)), box))
+    for text, box in answers:
+        if text == _TICK:
+            text = plain(f"{_TICK} {_label(layer, box, [other for _, other in answers])}")
+        if text:
             top = page_top - max(box.top, box.bottom)
             # With no width, it is never taken for a line that runs on.
             answer = Line(text, box.left, box.left, top, _ANSWER_SIZE)
@@ -80,6 +87,19 @@ def with_answers(lines: list[Line], page: Any, page_top: float) -> list[Line]:
             place = max(before, key=lambda at: (round(lines[at - 1].top / 12), at), default=0)
             lines = [*lines[:place], answer, *lines[place:]]
     return lines
+
+
+def _label(layer: Any, box: Any, boxes: list[Any]) -> str:
+    """The words after a box, up to the next field. A row that ends with a box has them before."""
+    middle = (box.top + box.bottom) / 2
+    row = [it for it in boxes if it.bottom < middle < it.top]
+
+    def between(left: float, right: float) -> str:
+        return plain(layer.get_text_bounded(left, middle - 1, right, middle + 1, errors="replace"))
+
+    if between(max((it.right for it in row), default=box.right), _FAR):
+        return between(box.right, min((it.left for it in row if it.left > box.left), default=_FAR))
+    return between(max((it.right for it in row if it.left < box.left), default=-_FAR), box.left)
 
 
 def _leads_to(line: Line, answer: Line) -> bool:
@@ -90,10 +110,13 @@ def _leads_to(line: Line, answer: Line) -> bool:
 def _answer(form: Any, annotation: Any, kind: int) -> str:
     if kind == raw.FPDF_ANNOT_FREETEXT:
         return _text(partial(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"))
-    if kind != raw.FPDF_ANNOT_WIDGET or not form:
+    if not form:
         return ""
     is_secret = raw.FPDFAnnot_GetFormFieldFlags(form.raw, annotation) & _PASSWORD_FIELD
-    if is_secret or raw.FPDFAnnot_GetFormFieldType(form.raw, annotation) not in _ANSWERED:
+    field_type = raw.FPDFAnnot_GetFormFieldType(form.raw, annotation)
+    if field_type in _TICKED:
+        return _TICK if raw.FPDFAnnot_IsChecked(form.raw, annotation) else ""
+    if is_secret or field_type not in _ANSWERED:
         return ""
     return _text(partial(raw.FPDFAnnot_GetFormFieldValue, form.raw, annotation))
 

@@ -112,6 +112,7 @@ def page_paragraphs(root: Element) -> list[Paragraph]:
     styles = (it.text or "" for it in root.iter("style") if it.get("media") != "print")
     hidden = _hidden_names("".join(styles))
     etree.strip_elements(root, "script", "style", "noscript", "template", with_tail=False)
+    _unfold(root)
     _drop_furniture(root, hidden)
     for block in [it for it in root.iter("pre") if next(it.iterancestors("pre"), None) is None]:
         _keep_lines(block)
@@ -217,11 +218,21 @@ def _is_links(element: Element) -> bool:
 
 
 def _main_part(root: Element) -> Element:
-    for path in ("//*[self::main or @role='main']", "//article"):
+    """A lone `article` may be only a teaser or a quotation, so it must hold nearly all the text."""
+    for path, share in ("//*[self::main or @role='main']", 1 / 4), ("//article", 4 / 5):
         found = root.xpath(path)
-        if len(found) == 1 and _length(found[0]) > _length(root) / 4:
+        if len(found) == 1 and _length(found[0]) > share * _length(root):
             return found[0]
     return root
+
+
+def _unfold(root: Element) -> None:
+    """Show the tabs and folded panels that a reader opens with a click."""
+    opened = {name for names in root.xpath("//@aria-controls") for name in names.split()}
+    for element in root.xpath("//*[@role='tabpanel']" + " | //*[@id]" * bool(opened)):
+        if element.get("role") == "tabpanel" or element.get("id") in opened:
+            element.attrib.pop("hidden", None)
+            element.set("style", "display: block")
 
 
 def _keep_lines(block: Element) -> None:

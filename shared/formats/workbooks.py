@@ -3,9 +3,10 @@
 import datetime
 import io
 import itertools
+import re
 import zipfile
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, BinaryIO
 
@@ -16,6 +17,8 @@ from temos.shared.formats.faults import as_damage
 from temos.shared.formats.sandbox import confined
 
 _ROWS_SENT_TOGETHER = 500
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_MERGED_DOWN = re.compile(rb'number-rows-spanned="(?!1")')
 
 NumberedRow = tuple[int, list[str]]
 
@@ -38,6 +41,7 @@ def read_sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[NumberedRow]]]
 def _pieces(data: bytes) -> Iterator[tuple[str, list[NumberedRow]]]:
     import python_calamine as calamine
 
+    ods_merges = cache(partial(_ods_merges, data))
     with as_damage():
         try:
             workbook = calamine.load_workbook(io.BytesIO(data))
@@ -48,9 +52,8 @@ def _pieces(data: bytes) -> Iterator[tuple[str, list[NumberedRow]]]:
                         sheet = workbook.get_sheet_by_name(listed.name, load_merged_cells=True)
                         rows = _rows(sheet, sheet.merged_cell_ranges)
                     except calamine.MergedCellsNotSupported:
-                        # Under those of ODS, `corpora` finds the gaps.
                         sheet = workbook.get_sheet_by_name(listed.name, load_merged_cells=False)
-                        rows = _rows(sheet, [])
+                        rows = _rows(sheet, ods_merges().get(listed.name, []))
                     while piece := list(itertools.islice(rows, _ROWS_SENT_TOGETHER)):
                         yield storable(listed.name), piece
         except calamine.PasswordError as error:
@@ -59,6 +62,31 @@ def _pieces(data: bytes) -> Iterator[tuple[str, list[NumberedRow]]]:
             if "limit exceeded" in str(error):
                 raise limits.too_large("100 million cells in a sheet") from error
             raise
+
+
+def _ods_merges(data: bytes) -> dict[str, list[Any]]:
+    """Each sheet's merged ranges, which the library gives only for Excel's formats."""
+    from lxml import etree
+
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    content = archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+    merges: dict[str, list[Any]] = {}
+    if not _MERGED_DOWN.search(content):
+        return merges
+    top, ranges = 0, []
+    tags = f"{_TABLE}table", f"{_TABLE}table-row"
+    for _, element in etree.iterparse(io.BytesIO(content), tag=tags, resolve_entities=False):
+        if element.tag == tags[0]:
+            merges[element.get(f"{_TABLE}name")], top, ranges = ranges, 0, []
+            continue
+        column = 0
+        for cell in element:
+            if (height := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
+                ranges.append(((top, column), (top + height - 1, column)))
+            column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+        top += int(element.get(f"{_TABLE}number-rows-repeated", 1))
+        element.clear()
+    return merges
 
 
 def _rows(sheet: Any, merged: list[Any]) -> Iterator[NumberedRow]:

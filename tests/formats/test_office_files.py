@@ -19,6 +19,10 @@ COD = "The quota for cod in the Baltic Sea is halved, and vessels must report th
 ROWS = [["id", "text"], [7, "Menkių kvota"]]
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+SPACES = " ".join(
+    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for name in ("office", "style", "table", "text")
+)
 
 
 def xls():
@@ -31,17 +35,20 @@ def xls():
     return saved.getvalue()
 
 
-def ods():
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ROWS
-    )
+def cell(text, attributes=""):
+    tag = f'<table:table-cell office:value-type="string" {attributes}>'
+    return f"{tag}<text:p>{text}</text:p></table:table-cell>"
+
+
+def ods(cells=None):
+    cells = cells or ["".join(map(cell, row)) for row in ROWS]
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
     sheet = f'<table:table table:name="Acts">{rows}</table:table>'
     return zipped(
         {
             "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
             "META-INF/manifest.xml": "<manifest/>",
-            "content.xml": f"<office:spreadsheet>{sheet}</office:spreadsheet>",
+            "content.xml": f"<office:spreadsheet {SPACES}>{sheet}</office:spreadsheet>",
         }
     )
 
@@ -133,6 +140,92 @@ def test_the_files_embedded_in_a_docx_are_its_body():
     found = document("a.docx", docx(body, **chunks))
     assert found.text.split() == ["Page", "Rich", "Inner", "Saved"]
     assert [warning.code for warning in found.warnings] == [WarningCode.PART_SKIPPED]
+
+
+@pytest.mark.parametrize(
+    ("program", "ending", "text", "warnings"),
+    [
+        ("Word.Document.12", "docx", "See\nInner", 0),
+        ("Excel.Sheet.12", "xlsx", "See", 1),
+        ("Equation.3", "bin", "See", 0),
+    ],
+)
+def test_an_object_in_a_docx_is_read_or_owned_up_to(program, ending, text, warnings):
+    body = f'<w:p><w:t>See</w:t><OLEObject ProgID="{program}" r:id="a.{ending}"/></w:p>'
+    found = document("a.docx", docx(body, **{ending: typesetting.docx("Inner", [])}))
+    assert (found.text, len(found.warnings)) == (text, warnings)
+
+
+def test_a_docx_form_shows_its_boxes_and_choices():
+    entries = '<w:listEntry w:val="Oak"/><w:listEntry w:val="Lime"/>'
+    fields = (
+        '<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>',
+        '<w:checkBox><w:default w:val="0"/></w:checkBox>',
+        f'<w:ddList><w:result w:val="1"/>{entries}</w:ddList>',
+    )
+    body = "".join(f"<w:p><w:ffData>{field}</w:ffData></w:p>" for field in fields)
+    assert document("a.docx", docx(body)).text.split() == ["☒", "☐", "Lime"]
+
+
+def test_an_odt_s_hidden_text_is_left_out_and_its_objects_are_owned_up_to():
+    style = '<style:style style:name="S"><style:text-properties text:display="none"/></style:style>'
+    heir = '<style:style style:name="T1" style:parent-style-name="S"/>'
+    body = (
+        '<text:p>Cod<text:span text:style-name="T1">?</text:span></text:p>'
+        '<text:section text:display="none"><text:p>?</text:p></text:section>'
+    )
+    entry = '<entry full-path="Object 1" media-type="application/vnd.sun.star.oleobject"/>'
+    parts = {
+        "content.xml": f"<a {SPACES}>{heir}<office:body>{body}</office:body></a>",
+        "styles.xml": f"<a {SPACES}>{style}</a>",
+        "META-INF/manifest.xml": entry,
+    }
+    found = document("a.odt", zipped(parts))
+    assert (found.text, [it.code for it in found.warnings]) == ("Cod", [WarningCode.PART_SKIPPED])
+
+
+def test_a_cell_merged_down_in_ods_counts_in_each_of_its_rows():
+    merged = cell("Cod", 'table:number-rows-spanned="2"')
+    rows = (
+        cell("text") + cell("subjects"),
+        merged + cell("fish"),
+        "<table:covered-table-cell/>" + cell("sea"),
+    )
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    found = document("a.ods", ods(["", *(margin + row for row in rows)]))
+    assert (found.text, found.descriptors) == ("Cod", ("fish", "sea"))
+
+
+@pytest.mark.parametrize(
+    ("page", "options", "count"),
+    [
+        ("<p>See</p>", {"cid": "<f_1>"}, 2),
+        ("<p>See</p>", {"disposition": "inline"}, 2),
+        ('<p>See<img src="cid:f_1"></p>', {"cid": "<f_1>"}, 1),
+    ],
+)
+def test_an_attached_picture_is_left_out_only_if_the_message_shows_it(page, options, count):
+    message = EmailMessage()
+    message.set_content(page, subtype="html")
+    message.add_attachment(b"\x89PNG", "image", "png", filename="scan.png", **options)
+    assert len(read("a.eml", message.as_bytes())) == count
+
+
+def test_latin_1_in_a_message_is_read_as_mail_programs_read_it():
+    data = "Content-Type: text/plain; charset=ISO-8859-1\n\nmain-d’œuvre".encode("cp1252")
+    assert document("a.eml", data).text == "main-d’œuvre"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<article><p>{0}</p></article><div><p>Wind farms. {0}</p></div>",
+        '<p>{0}</p><button aria-controls="x">More</button><p id="x" hidden>Wind farms.</p>',
+        '<p>{0}</p><div role="tabpanel" style="display:none">Wind farms.</div>',
+    ],
+)
+def test_text_beside_an_article_and_in_folded_panels_is_kept(rest):
+    assert "Wind farms." in document("a.html", rest.format(COD)).text
 
 
 def test_a_style_may_hide_text_in_a_docx():

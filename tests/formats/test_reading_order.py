@@ -105,3 +105,14 @@ def test_enclosed_files_are_documents_and_a_cover_sheet_is_not(page, own):
     *found, enclosed, broken = read("a.pdf", output.getvalue())
     assert [it.id for it in found] == own
     assert (enclosed.id, enclosed.text, broken.reason) == ("a.pdf/b.pdf", "Oak", Reason.DAMAGED)
+
+
+@pytest.mark.parametrize(("label_at", "box_at"), [(15, 0), (0, 40)])
+def test_a_ticked_box_names_its_choice(label_at, box_at):
+    def form(canvas):
+        for left, label in (20, "Oak"), (90, "Lime"), (160, "Ash"):
+            canvas.drawString(left + label_at, 150, label)
+            place = {"x": left + box_at, "y": 148, "size": 12}
+            canvas.acroForm.checkbox(name=label, checked=label == "Lime", **place)
+
+    assert document("a.pdf", drawn([form])).text == "Oak Lime Ash\n☒ Lime"

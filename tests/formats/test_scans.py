@@ -2,6 +2,7 @@ import io
 import shutil
 from functools import cache
 
+import docx
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.utils import ImageReader
@@ -193,3 +194,16 @@ def test_a_fetch_that_fails_is_not_repeated_for_every_scan(no_tesseract, monkeyp
     first, second = (failure("a.png", saved(photo(), "PNG")) for _ in range(2))
     assert first.reason is second.reason is Reason.MISSING_PROGRAM
     assert ("no network" in first.message, tries) == (True, ["tesseract"])
+
+
+@needs_tesseract
+def test_scans_pasted_into_an_office_file_are_read(monkeypatch):
+    word = docx.Document()
+    word.add_paragraph("Decision")
+    word.add_picture(io.BytesIO(saved(photo(), "PNG")))
+    word.save(file := io.BytesIO())
+    found = document("a.docx", file.getvalue())
+    assert (found.text, codes(found)) == (f"Decision\n{TEXT}", ["ocr"])
+    monkeypatch.setattr(tesseract, "installed", lambda _: None)
+    monkeypatch.setenv("TEMOS_OFFLINE", "1")
+    assert codes(document("a.docx", file.getvalue())) == ["pages_unread"]
