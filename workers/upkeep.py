@@ -52,10 +52,8 @@ class Upkeep:
         except Exception:
             logger.exception("%s failed, and will be tried again", name)
         else:
-            self._rests[name] = (
-                0.0 if has_worked else time.monotonic() + idle_seconds,
-                _LOOK_SECONDS,
-            )
+            until = 0.0 if has_worked else time.monotonic() + idle_seconds
+            self._rests[name] = until, _LOOK_SECONDS
             return has_worked
         self._rests[name] = time.monotonic() + rest, min(2 * rest, _LONGEST_REST_SECONDS)
         return False

@@ -66,9 +66,9 @@ def test_every_change_is_told_and_since_agrees(service, demo, client):
     before = client.get(f"{API}/export?level=domains").text.splitlines()
     client.post(f"{API}/thesaurus", data={"file": (io.BytesIO(release), thesaurus_path.name)})
     work_off(service)
+    told()
     after = client.get(f"{API}/export?level=domains").text.splitlines()
     assert {*client.get(since).text.splitlines()} >= {*after} - {*before} != set()
-    told()
 
     client.delete(f"{API}/documents/rail")
     assert mirror.catch_up() == [{"type": "deleted", "document": rail["document"], "id": "rail"}]
