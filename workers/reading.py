@@ -1,12 +1,13 @@
 """The reading stage: uploads become documents, and an archive's slow members become uploads."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from io import BytesIO
 from itertools import islice
 from typing import BinaryIO
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from temos.shared.batches import batches, outcomes, scan_parts
 from temos.shared.batches.outcomes import UploadEntry
@@ -18,11 +19,14 @@ from temos.shared.formats.kinds import HEAD_BYTES
 from temos.shared.formats.reading import Member, is_paged, is_quick, read_file, unpack
 from temos.shared.formats.sandbox import isolated
 from temos.shared.formats.scans import LongScanError, Recognised
+from temos.shared.queue.broker import Broker
 from temos.shared.queue.tasks import Lane
 from temos.shared.service.service import Service
 from temos.shared.store import blobs
+from temos.shared.store.database import Database
 from temos.shared.store.tables.batches import Batch, Upload
 from temos.shared.store.tables.work import Task
+from temos.workers.twins import WITHDRAWN, with_twins
 
 Content = Document | Failure | Member
 
@@ -36,17 +40,18 @@ def read(
 ) -> None:
     """Store the task's documents in steps, calling `between` after each but the last."""
     with ExitStack() as stack:
+        held = stack.enter_context(with_twins(service.database, task))
         with service.database.read() as session:
-            batch = batches.get(session, task.batch_id)
-            unread = select(Upload).where(Upload.id.in_(task.items), ~Upload.finished)
-            uploads = session.scalars(unread.order_by(Upload.id)).all()
+            outlets = [_Outlet(service.database, *it, _unread(session, it[1])) for it in held]
+            batch, uploads = outlets[0].batch, outlets[0].uploads.values()
             files = blobs.fetch(session, [upload.blob for upload in uploads if upload.blob])
             is_alone = task.lane == Lane.EXTRACT and len(task.items) == 1
             recognised = scan_parts.recognised(session, task.items[0]) if is_alone else None
         for file in files.values():
             stack.enter_context(file)
-        writer = stack.enter_context(blobs.BlobWriter(service.database))
-        step = _Step(service, batch, task, writer)
+        for outlet in outlets:
+            stack.enter_context(outlet.writer)
+        step = _Step(service.broker, outlets)
         for upload in uploads:
             file = files[upload.blob or ""]
             if task.lane == Lane.INDEX:
@@ -57,25 +62,54 @@ def read(
             try:
                 step.add_all(upload, contents, between)
             except LongScanError as scan:
-                with service.database.write() as session:
-                    scan_parts.share(session, batch, task, upload.id, scan.pages)
+                for its_batch, each in held:
+                    with suppress(*WITHDRAWN), service.database.write() as session:
+                        scan_parts.share(session, its_batch, each, each.items[0], scan.pages)
                 service.broker.wake(Lane.EXTRACT)
                 return
         step.commit(final=True)
 
 
-class _Step:
-    """The entries that are stored in one transaction."""
+def _unread(session: Session, task: Task) -> Sequence[Upload]:
+    unread = select(Upload).where(Upload.id.in_(task.items), ~Upload.finished)
+    return session.scalars(unread.order_by(Upload.id)).all()
+
+
+class _Outlet:
+    """One batch's copy of what is read."""
 
     def __init__(
-        self, service: Service, batch: Batch, task: Task, writer: blobs.BlobWriter
+        self, database: Database, batch: Batch, task: Task, uploads: Sequence[Upload]
     ) -> None:
-        self._broker = service.broker
-        self._batch = batch
-        self._task = task
-        self._writer = writer
-        self._entries: list[UploadEntry] = []
-        self._size = 0
+        self.batch, self.task = batch, task
+        self.uploads = {(it.file, it.member): it for it in uploads}
+        self.writer = blobs.BlobWriter(database)
+        self.entries: list[UploadEntry] = []
+
+    def add(self, read: Upload, ordinal: int, content: Content, last: bool) -> None:
+        upload = self.uploads[read.file, read.member]
+        if isinstance(content, Member):
+            blob = self.writer.add(BytesIO(content.data))
+            file = batches.File(content.name, blob, quick=False, stated=upload.stated)
+            self.entries.append(UploadEntry(upload, ordinal, file, last))
+        else:
+            content = stated.applied(content, upload.stated) if upload.stated else content
+            self.entries.append(UploadEntry(upload, ordinal, content, last))
+
+    def store(self, *, final: bool) -> set[type]:
+        """Return the kinds of content that were stored."""
+        entries, self.entries = self.entries, []
+        outcomes.store_entries(self.writer, self.batch, self.task, entries, final=final)
+        return {type(entry.content) for entry in entries}
+
+
+class _Step:
+    """The entries that each batch stores in one transaction."""
+
+    def __init__(self, broker: Broker, outlets: list[_Outlet]) -> None:
+        self._broker = broker
+        self._outlets = outlets
+        self._count = self._size = 0
 
     def add_all(
         self, upload: Upload, contents: Iterator[Content], between: Callable[[], None]
@@ -86,32 +120,29 @@ class _Step:
             if self._is_full():
                 self.commit(final=False)
                 between()
-            self._add(upload, ordinal, content, last)
-
-    def _add(self, upload: Upload, ordinal: int, content: Content, last: bool) -> None:
-        if isinstance(content, Member):
-            blob = self._writer.add(BytesIO(content.data))
-            file = batches.File(content.name, blob, quick=False, stated=upload.stated)
-            self._entries.append(UploadEntry(upload, ordinal, file, last))
-            self._size += file.blob.size
-        else:
-            if upload.stated:
-                content = stated.applied(content, upload.stated)
-            self._entries.append(UploadEntry(upload, ordinal, content, last))
-            self._size += len(content.text) if isinstance(content, Document) else 0
+            for outlet in self._outlets:
+                outlet.add(upload, ordinal, content, last)
+            self._count += 1
+            if not isinstance(content, Failure):
+                self._size += len(content.data if isinstance(content, Member) else content.text)
 
     def _is_full(self) -> bool:
-        filled = max(len(self._entries) / GROUP_ITEMS, self._size / _FULL_CHARACTERS)
+        filled = max(self._count / GROUP_ITEMS, self._size / _FULL_CHARACTERS)
         return filled >= _GROUPS_PER_COMMIT
 
     def commit(self, *, final: bool) -> None:
-        outcomes.store_entries(self._writer, self._batch, self._task, self._entries, final=final)
-        kinds = {type(entry.content) for entry in self._entries}
+        own, *twins = self._outlets
+        kinds = own.store(final=final)
+        for twin in twins:
+            try:
+                twin.store(final=final)
+            except WITHDRAWN:
+                self._outlets.remove(twin)
         if Document in kinds:
             self._broker.wake(Lane.INDEX)
         if batches.File in kinds:
             self._broker.wake(Lane.EXTRACT)
-        self._entries, self._size = [], 0
+        self._count = self._size = 0
 
 
 def _contents(

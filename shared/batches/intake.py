@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from itertools import chain, repeat
 from pathlib import Path
@@ -75,6 +75,7 @@ def accept(
 
     `stated` has each file's fields. With `replace`, documents take the place of those of their id.
     Each project in `also` gets a batch and files of its own, in the same transaction.
+    A repeat gives a new one to any of them that has deleted its own.
     """
     targets = {it.id: it for it in (project, *also)}
     for target in targets.values():
@@ -83,6 +84,9 @@ def accept(
     if encoding:
         check_encoding(encoding)
     joint_upload = secrets.token_hex(8) if len(targets) > 1 else None
+    kept = _rest_of_upload(service, targets, owner_id, idempotency_key)
+    for earlier in kept.values():
+        joint_upload = earlier.joint_upload
     batch, *others = (
         Batch(
             project_id=project_id,
@@ -97,6 +101,7 @@ def accept(
             joint_upload=joint_upload,
         )
         for project_id in targets
+        if project_id not in kept
     )
     stored: dict[Batch, list[batches.File]] = {it: [] for it in (batch, *others)}
     try:
@@ -107,16 +112,19 @@ def accept(
             if not stored[batch]:
                 raise InputError("a batch needs at least one file")
             with writer.commit() as session:
+                for earlier in kept.values():
+                    _check_files(session, earlier, batch, stored[batch])
                 for each in sorted(stored, key=lambda it: it.project_id):
                     each.name = name or stored[batch][0].name
                     batches.create(session, each, stored[each])
     except IntegrityError:
         with service.database.read() as session:
             _check_projects(session, batch, others)
-            return _sent_before(session, batch, stored[batch])
+            repeated = _sent_before(session, batch, stored[batch])
+        return kept.get(project.id, repeated)
     for lane in {Lane.INDEX if file.quick else Lane.EXTRACT for file in stored[batch]}:
         service.broker.wake(lane)
-    return batch
+    return kept.get(project.id, batch)
 
 
 def already_stored(
@@ -149,6 +157,21 @@ def _store(writer: blobs.BlobWriter, name: str, stream: IO[bytes], stated: Field
     return batches.File(name, writer.add(stream), quick, dict(stated) or None)
 
 
+def _rest_of_upload(
+    service: Service, project_ids: Collection[int], owner_id: int | None, key: str | None
+) -> dict[int, Batch]:
+    """By project, the batches of a joint upload with this key, if only some projects have one."""
+    if not key or len(project_ids) == 1:
+        return {}
+    with service.database.read() as session:
+        found = [
+            *filter(None, (batches.sent_before(session, it, owner_id, key) for it in project_ids))
+        ]
+    uploads = {it.joint_upload for it in found}
+    is_partial = len(found) < len(project_ids) and len(uploads) == 1 and None not in uploads
+    return {it.project_id: it for it in found if is_partial}
+
+
 def _check_projects(session: Session, batch: Batch, others: list[Batch]) -> None:
     """Refuse a repeated key if the first upload with it did not go to all these projects."""
     if key := batch.idempotency_key:
@@ -167,6 +190,12 @@ def _sent_before(session: Session, batch: Batch, files: list[batches.File]) -> B
     earlier = key and batches.sent_before(session, batch.project_id, batch.owner_id, key)
     if not earlier:
         raise ConflictError("the project was deleted during the upload")
+    _check_files(session, earlier, batch, files)
+    return earlier
+
+
+def _check_files(session: Session, earlier: Batch, batch: Batch, files: list[batches.File]) -> None:
+    key = batch.idempotency_key
     sent = select(Upload.digest, Upload.stated).filter_by(batch_id=earlier.id, member=0)
     before = [tuple(it) for it in session.execute(sent.order_by(Upload.file))]
     if (before, earlier.replaces) != (
@@ -174,4 +203,3 @@ def _sent_before(session: Session, batch: Batch, files: list[batches.File]) -> B
         batch.replaces,
     ):
         raise ConflictError("the idempotency key %(key)s was used for other files", key=repr(key))
-    return earlier

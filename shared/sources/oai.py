@@ -42,7 +42,8 @@ class Repository:
     def best_prefix(self) -> str:
         """Its name for MARCXML, or else for Dublin Core, which every repository has."""
         for form in self._ask({"verb": "ListMetadataFormats"}).iter(f"{OAI}metadataFormat"):
-            if text_of(form.find(f"{OAI}metadataNamespace")).strip() == NAMESPACE:
+            # Some Koha servers put the schema's address after the namespace.
+            if NAMESPACE in text_of(form.find(f"{OAI}metadataNamespace")).split():
                 return text_of(form.find(f"{OAI}metadataPrefix")).strip()
         return _DUBLIN_CORE
 

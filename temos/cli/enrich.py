@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from temos.api.enricher import enrich
-from temos.cli.options import column_option, encoding_option, language_option
+from temos.cli.options import column_option, encoding_option, language_option, projects_argument
 from temos.cli.saving import save
 from temos.cli.terminal import note
 from temos.shared.core.documents import Failure
@@ -16,14 +16,14 @@ from temos.shared.formats.kinds import suffix
 
 
 @click.command()
-@click.argument("projects", metavar="PROJECT[,PROJECT...]")
+@projects_argument
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--labels", metavar="L", help="Their language; else each project's own.")
 @language_option
 @encoding_option
 @column_option
-def command(projects: str, file: Path, output: Path, **stated: Any) -> None:
+def command(names: list[str], file: Path, output: Path, **stated: Any) -> None:
     """Write FILE's MARC records or rows again, with the projects' descriptors. Nothing is stored.
 
     Enriching again replaces what temos added, and never a person's fields.
@@ -37,7 +37,7 @@ def command(projects: str, file: Path, output: Path, **stated: Any) -> None:
         failed += 1
         note(f"Unchanged: {failure.message}")
 
-    pieces = enrich(projects, file, on_failure=report, form=suffix(output.name), **stated)
+    pieces = enrich(names, file, on_failure=report, form=suffix(output.name), **stated)
     save(_gzipped(pieces) if output.suffix.lower() == ".gz" else pieces, output)
     if failed:
         note(f"Records that were passed through unchanged: {failed:,}")

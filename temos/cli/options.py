@@ -22,6 +22,11 @@ def _columns(_context: click.Context, _option: click.Parameter, value: tuple[str
     return parse_columns(value)
 
 
+def _projects(_context: click.Context, _option: click.Parameter, value: str) -> list[str]:
+    return [*{name.strip().lower(): name.strip() for name in value.split(",")}.values()]
+
+
+projects_argument = click.argument("names", metavar="PROJECT[,PROJECT...]", callback=_projects)
 column_option = click.option(
     "--column",
     "columns",

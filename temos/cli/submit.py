@@ -7,7 +7,7 @@ from typing import cast
 
 import click
 
-from temos.cli.options import column_option, encoding_option, language_option
+from temos.cli.options import column_option, encoding_option, language_option, projects_argument
 from temos.cli.terminal import note, print_jsonl, progress_bar
 from temos.client.client import Client
 from temos.client.places import files_at, watched
@@ -22,7 +22,7 @@ from temos.shared.formats.columns import Columns, choices_of
 
 
 @click.command()
-@click.argument("project")
+@projects_argument
 @click.argument("places", nargs=-1, metavar="[PATH]...")
 @click.option("--url", envvar="TEMOS_URL", show_envvar=True, required=True, help="The service's.")
 @click.option("--token", envvar="TEMOS_TOKEN", show_envvar=True, help="An uploader's API token.")
@@ -45,7 +45,7 @@ from temos.shared.formats.columns import Columns, choices_of
 @encoding_option
 @column_option
 def command(
-    project: str,
+    names: list[str],
     places: tuple[str, ...],
     url: str,
     token: str | None,
@@ -60,7 +60,7 @@ def command(
     columns: Columns,
     **stated: str,
 ) -> None:
-    """Upload files and folders to PROJECT on a running service.
+    """Upload files and folders to each PROJECT on a running service.
 
     A PATH may be an address such as s3://bucket/folder. After a break, run it again: files that
     were sent and have not changed are skipped.
@@ -77,12 +77,13 @@ def command(
     client = Client(url, token, outage_seconds=outage, overload_seconds=math.inf, on_pause=note)
     if oai:
         day = since.date().isoformat() if since else None
-        sent = _harvest(client, project, oai, stated, subset=subset, since=day, prefix=prefix)
+        sent = _harvest(client, names, oai, stated, subset=subset, since=day, prefix=prefix)
         raise SystemExit(1 if _report(client, sent, wait) else 0)
     stated["column"] = "\n".join(map("=".join, choices_of(columns)))
     stated["replace"] = "true" if replace else ""
+    stated["also"] = ",".join(names[1:])
     options = {name: value for name, value in stated.items() if value}
-    job = Submission(client, project, options, Settings.from_environment().home)
+    job = Submission(client, names[0], options, Settings.from_environment().home)
     if watch:
         for outcome in job.follow(watched(places, interval, note)):
             _report(client, outcome, wait)
@@ -99,7 +100,7 @@ def command(
 
 
 def _harvest(
-    client: Client, project: str, url: str, stated: dict[str, str], **selection: str | None
+    client: Client, names: list[str], url: str, stated: dict[str, str], **selection: str | None
 ) -> Receipt:
     from temos.client.harvest import Harvest
     from temos.shared.sources.oai import Repository
@@ -109,7 +110,7 @@ def _harvest(
 
     options = cast(BatchOptions, {name: value for name, value in stated.items() if value})
     home = Settings.from_environment().home
-    harvest = Harvest(client, project, Repository(url), home, options, kept)
+    harvest = Harvest(client, names, Repository(url), home, options, kept)
     try:
         return Receipt(list(harvest.batches(**selection)))
     except UnavailableError:
@@ -123,9 +124,10 @@ def _report(client: Client, outcome: Receipt, wait: bool) -> int:
         note(message)
     if outcome.sent_before:
         note(f"Files that were sent before: {outcome.sent_before:,}")
+    batch_ids = [id_ for it in outcome.batches for id_ in (it["id"], *it["also"].values())]
     if wait:
-        return len(outcome.unreadable) + _print_results(client, outcome.batches)
-    for batch_id in outcome.batches:
+        return len(outcome.unreadable) + _print_results(client, batch_ids)
+    for batch_id in batch_ids:
         click.echo(batch_id)
     return len(outcome.unreadable)
 
@@ -140,8 +142,9 @@ def _print_results(client: Client, batch_ids: list[str]) -> int:
             client.wait(batch_id, on_progress=partial(show, progress, number))
             for number, batch_id in enumerate(batch_ids)
         ]
-    for batch_id in batch_ids:
-        print_jsonl(client.results(batch_id))
+    for batch in ended:
+        project = {"project": batch["project"]} if batch["also"] else {}
+        print_jsonl(project | {**line} for line in client.results(batch["id"]))
     if any(batch["cancelled"] for batch in ended):
         note("A batch was cancelled. Run this again to resume it.")
     if failed := sum(batch["failed"] for batch in ended):

@@ -69,7 +69,8 @@ class Client:
     ) -> BatchStatus:
         """Send files as one batch. `fields` has one entry for each file, if it has any."""
         headings = "\n".join(map("=".join, (columns or {}).items()))
-        with multipart_form(_texts({**options, "encoding": encoding, "column": headings})) as form:
+        reading = _texts({"encoding": encoding, "column": headings})
+        with multipart_form(_options(options) | reading) as form:
             for file in [files] if isinstance(files, str | os.PathLike) else files:
                 _attach(form, "files", file)
             blanks = dict.fromkeys((name for stated in fields for name in stated), "")
@@ -90,7 +91,7 @@ class Client:
     ) -> BatchStatus:
         """Send texts as one batch: each with its `text`, and its `id` and other fields."""
         body = BytesIO(_json([dict(document) for document in documents]))
-        return self._create(project, body, _JSON, idempotency_key, _texts(options))
+        return self._create(project, body, _JSON, idempotency_key, _options(options))
 
     def batches(self, project: str, limit: int = 50) -> list[BatchStatus]:
         """The newest, up to 1,000."""
@@ -211,6 +212,11 @@ class Client:
         headers = {**headers, "Idempotency-Key": quote(key or secrets.token_hex(16), safe="/:=+@")}
         path = _path("projects", project, "batches")
         return cast(BatchStatus, self._remote.call("POST", path, query, body=body, headers=headers))
+
+
+def _options(options: BatchOptions) -> dict[str, str]:
+    also = options.get("also") or ""
+    return _texts({**options, "also": also if isinstance(also, str) else ",".join(also)})
 
 
 def _path(*parts: str) -> str:

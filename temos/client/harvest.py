@@ -1,4 +1,4 @@
-"""Keeps a project in step with an OAI-PMH repository, and resumes where a break left off."""
+"""Keeps projects in step with an OAI-PMH repository, and resumes where a break left off."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from temos.client.client import Client
-from temos.client.shapes import BatchOptions
+from temos.client.shapes import BatchOptions, BatchStatus
 from temos.shared.core.errors import ConflictError, NotFoundError, located
 from temos.shared.formats.catalogues import OAI, identifier_of, is_deleted
 from temos.shared.formats.marc.marcxml import serialized
@@ -23,18 +23,21 @@ _NAME = "OAI-PMH"
 @dataclass(frozen=True)
 class Harvest:
     client: Client
-    project: str
+    projects: Sequence[str]
     repository: Repository
     home: Path
     options: BatchOptions
     on_kept: Callable[[str], None]
     """Told of each deleted record whose document the caller may not delete."""
 
-    def batches(self, subset: str | None, since: str | None, prefix: str | None) -> Iterator[str]:
-        """Send what changed since that day, or else since the last harvest, and give the ids."""
-        self.client.batches(self.project, limit=1)  # A wrong project or token is refused first.
+    def batches(
+        self, subset: str | None, since: str | None, prefix: str | None
+    ) -> Iterator[BatchStatus]:
+        """Send what changed since that day, or else since the last harvest."""
+        for project in self.projects:
+            self.client.batches(project, limit=1)  # A wrong project or token is refused first.
         prefix = prefix or self.repository.best_prefix()
-        target = orjson.dumps([self.client.url, self.project, self.repository.url, subset, prefix])
+        target = orjson.dumps([self.client.url, self.projects, self.repository.url, subset, prefix])
         path = self.home / "submissions" / f"{hashlib.sha256(target).hexdigest()[:16]}.json"
         state = orjson.loads(path.read_bytes()) if path.exists() else {}
         # The same command again, as from cron, goes on. Another --from starts there.
@@ -50,28 +53,31 @@ class Harvest:
                 continue
             if present := [record for record in latest.values() if not is_deleted(record)]:
                 yield self._upload(present)
-            self._delete([name for name, record in latest.items() if is_deleted(record)])
+            if deleted := [name for name, record in latest.items() if is_deleted(record)]:
+                for project in self.projects:
+                    self._delete(project, deleted)
             latest = {}
             done = {"asked": state.get("asked"), "from": state["started"]}
             _keep(path, state | {"token": token} if token else done)
 
-    def _upload(self, records: Sequence[Element]) -> str:
+    def _upload(self, records: Sequence[Element]) -> BatchStatus:
         """The key is a hash of the records with their datestamps, so a repeat does no work."""
         start = f'<OAI-PMH xmlns="{OAI.strip("{}")}"><ListRecords>'.encode()
         reply = b"".join([start, *map(serialized, records), b"</ListRecords></OAI-PMH>"])
-        options: BatchOptions = {**self.options, "name": _NAME, "replace": True}
-        key = hashlib.sha256(reply + self.options.get("language", "").encode()).hexdigest()
+        first, *others = self.projects
+        options: BatchOptions = {**self.options, "name": _NAME, "replace": True, "also": others}
+        key = hashlib.sha256(reply + orjson.dumps([options.get("language"), self.projects]))
         files = [("records.xml", reply)]
-        return self.client.upload(self.project, files, idempotency_key=key, **options)["id"]
+        return self.client.upload(first, files, idempotency_key=key.hexdigest(), **options)
 
-    def _delete(self, identifiers: Sequence[str]) -> None:
+    def _delete(self, project: str, identifiers: Sequence[str]) -> None:
         # A record in a file that still waits to be read would outlast its deletion.
-        for batch in self.client.batches(self.project, _RECENT_BATCHES) if identifiers else ():
+        for batch in self.client.batches(project, _RECENT_BATCHES):
             if batch["name"] == _NAME and batch["unread_files"]:
                 self.client.wait(batch["id"])
         for identifier in identifiers:
             try:
-                self.client.delete(self.project, identifier)
+                self.client.delete(project, identifier)
             except NotFoundError:
                 continue
             except ConflictError as error:

@@ -1,6 +1,6 @@
 """What the client takes and gives: the HTTP API's JSON, with its keys and their types."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 
@@ -10,6 +10,8 @@ class BatchOptions(TypedDict, total=False):
     priority: Literal["high", "normal", "low"]
     replace: bool
     """Each document takes the place of the sender's earlier ones of its id."""
+    also: str | Sequence[str]
+    """Other projects, each of which gets a batch of the same files."""
 
 
 class FileFields(TypedDict, total=False):

@@ -10,6 +10,7 @@ import orjson
 from temos.client.client import Client
 from temos.client.form import multipart_form
 from temos.client.places import FoundFile
+from temos.client.shapes import BatchStatus
 from temos.shared.core.batching import grouped
 from temos.shared.core.documents import Progress, no_progress
 from temos.shared.core.errors import NotFoundError, located
@@ -20,7 +21,8 @@ BATCH_BYTES = 32 * 2**20
 
 @dataclass
 class Receipt:
-    batches: list[str] = field(default_factory=list)
+    batches: list[BatchStatus] = field(default_factory=list)
+    """As the first project has them. Each names those of the others."""
     sent_before: int = 0
     unreadable: dict[str, str] = field(default_factory=dict)
     """The fault of each file, by its fingerprint."""
@@ -78,16 +80,18 @@ class Submission:
         done = outcome.sent_before
         for group in groups:
             progress("Uploading", done / total)
-            if batch_id := self._upload(group, outcome.unreadable):
-                outcome.batches.append(batch_id)
+            if batch := self._upload(group, outcome.unreadable):
+                outcome.batches.append(batch)
             done += len(group)
         return outcome
 
     def _resume(self, files: dict[str, FoundFile], outcome: Receipt) -> list[list[FoundFile]]:
         """Take from `files` those sent before. Gives the groups whose answer never came."""
         for fingerprints, batch_id in self._journal.groups.items():
-            if batch_id and not files.keys().isdisjoint(fingerprints) and self._take_up(batch_id):
-                outcome.batches.append(batch_id)
+            if not batch_id or files.keys().isdisjoint(fingerprints):
+                continue
+            if batch := self._take_up(batch_id):
+                outcome.batches.append(batch)
                 outcome.sent_before += sum(
                     bool(files.pop(fingerprint, None)) for fingerprint in fingerprints
                 )
@@ -97,17 +101,20 @@ class Submission:
             if not batch_id and all(fingerprint in files for fingerprint in fingerprints)
         ]
 
-    def _take_up(self, batch_id: str) -> bool:
-        """Resume the batch if it was cancelled, and return whether it still exists."""
+    def _take_up(self, batch_id: str) -> BatchStatus | None:
+        """The batch, if every project still has its own. Any that was cancelled resumes."""
         try:
             batch = self._client.batch(batch_id)
         except NotFoundError:
-            return False
-        if batch["cancelled"] and batch["state"] == "finished":
-            self._client.retry(batch_id)
-        return True
+            return None
+        if len(batch["also"]) < len(self._options.get("also", "").replace(",", " ").split()):
+            return None
+        for each in (batch, *map(self._client.batch, batch["also"].values())):
+            if each["cancelled"] and each["state"] == "finished":
+                self._client.retry(each["id"])
+        return batch
 
-    def _upload(self, group: list[FoundFile], unreadable: dict[str, str]) -> str | None:
+    def _upload(self, group: list[FoundFile], unreadable: dict[str, str]) -> BatchStatus | None:
         """The key is a hash of all that is sent, so the service knows a repeat from any machine."""
         key, sent = hashlib.sha256(orjson.dumps(self._options)), []
         with multipart_form(self._fields) as form:
@@ -127,6 +134,6 @@ class Submission:
             if not sent:
                 return None
             self._journal.record(sent, None)
-            batch_id = self._client.upload_form(self._project, form, key.hexdigest())["id"]
-        self._journal.record(sent, batch_id)
-        return batch_id
+            batch = self._client.upload_form(self._project, form, key.hexdigest())
+        self._journal.record(sent, batch["id"])
+        return batch

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import oai_repo
+import pymarc
 import pytest
 from flask import Flask, request
 from lxml import etree
@@ -10,12 +11,15 @@ from lxml import etree
 from temos.client import harvest
 from temos.client.client import Client
 from temos.shared.core import retries
+from temos.shared.projects import projects
 from temos.shared.sources import client as fetching
+from tests.exports.test_enriching import record
 from tests.support.web_fixtures import serving
 from tests.support.work import work_off
 
 OLD = datetime(2020, 1, 1, tzinfo=UTC)
 DC = "http://purl.org/dc/elements/1.1/"
+MARC = "http://www.loc.gov/MARC21/slim"
 
 
 class Holdings(oai_repo.DataInterface):
@@ -62,28 +66,47 @@ class Holdings(oai_repo.DataInterface):
         return etree.tostring(root)
 
 
-@pytest.mark.parametrize("state_after_restart", ["first", "second"])
+class Catalogue(Holdings):
+    """It offers MARCXML too."""
+
+    def get_metadata_formats(self, identifier=None):
+        marc = oai_repo.MetadataFormat("marc21", "https://example.org/marc.xsd", MARC)
+        return [*super().get_metadata_formats(), marc]
+
+    def get_record_metadata(self, identifier, prefix):
+        assert prefix == "marc21"
+        marc = record(f"001 {identifier[-1]}", f"245 00$a{self.records[identifier][0]}")
+        return etree.fromstring(pymarc.record_to_xml(marc, namespace=True))
+
+
+@pytest.mark.parametrize(
+    ("kind", "state_after_restart"), [(Holdings, "first"), (Catalogue, "second")]
+)
 def test_a_harvest_survives_a_restart_and_then_takes_only_changes(
-    demo, service, site, token, cli, client, monkeypatch, state_after_restart
+    demo, service, site, token, cli, client, monkeypatch, kind, state_after_restart
 ):
     clock = SimpleNamespace(sleep=lambda _: None, monotonic=lambda: 0)
     monkeypatch.setattr(retries, "time", clock)
     monkeypatch.setattr(fetching, "time", clock)
     monkeypatch.setattr(harvest, "BATCH_RECORDS", 2)
     monkeypatch.setattr(Client, "wait", lambda *_: work_off(service))
-    holdings, app = Holdings(), Flask("repository")
+    holdings, app = kind(), Flask("repository")
     app.add_url_rule("/oai", view_func=holdings.reply)
 
-    def titles():
+    with service.database.write() as session:
+        projects.create(session, "other", "en", search_only=True)
+
+    def titles(project="demo"):
         work_off(service)
-        lines = map(json.loads, client.get("/api/v1/projects/demo/export").text.splitlines())
+        lines = map(json.loads, client.get(f"/api/v1/projects/{project}/export").text.splitlines())
         return sorted((line["id"], line["title"]) for line in lines)
 
     def held():
         return [(name, title) for name, (title, _) in holdings.records.items() if title]
 
     with serving(app) as address:
-        command = "submit", "demo", "--oai", f"{address}/oai", "--url", site, "--token", token
+        command = "submit", "demo,other", "--oai", f"{address}/oai"
+        command += "--url", site, "--token", token
         holdings.stops_at = 1
         assert "503" in cli(*command).stderr
         assert titles() == held()[:2]
@@ -99,4 +122,8 @@ def test_a_harvest_survives_a_restart_and_then_takes_only_changes(
         holdings.asked.clear()
         assert cli(*command).exit_code == 0
         assert (len(holdings.asked), "from" in holdings.asked[0]) == (2, True)
-        assert titles() == held()
+        assert titles() == titles("other") == held()
+
+    records = pymarc.MARCReader(client.get("/api/v1/projects/demo/export?format=marc").data)
+    ids = [name[-1] if kind is Catalogue else name for name, _ in held()]
+    assert sorted(it["001"].data for it in records) == ids

@@ -1,10 +1,15 @@
 import csv
 import io
 import json
+import zipfile
 
 import pymarc
 import pytest
 
+from temos.client.client import Client
+from temos.shared.batches import batches, intake, visibility
+from temos.shared.projects import projects
+from temos.workers import reading
 from tests.conftest import on_both_databases
 from tests.exports.test_enriching import COD, UNLABELLED
 from tests.exports.test_export import sheets
@@ -100,3 +105,87 @@ def test_an_uploaded_table_comes_back_with_each_row_and_project(dewey, demo, ser
     assert client.get(f"{url}csv").status_code == 409
     for other in ("projects/demo", f"batches/{send(demo, {'a.txt': COD}).id}"):
         assert client.get(f"{API}/{other}/export?format=table-csv").status_code == 422
+
+
+@pytest.fixture
+def joint(demo, service):
+    """Sends files to the demo and to another project, and gives the two batches' ids."""
+    with service.database.write() as session:
+        other = projects.create(session, "other", "en", search_only=True)
+
+    def send(files):
+        streams = [(name, io.BytesIO(data)) for name, data in files.items()]
+        batch = intake.accept(service, demo, streams, also=[other])
+        with service.database.read() as session:
+            return batch.id, visibility.companions(session, None, batch)[0][1].id
+
+    return send
+
+
+def counts(service, batch_id):
+    with service.database.read() as session:
+        batch = batches.get(session, batch_id)
+    return batch.state, batch.total, batch.done
+
+
+@on_both_databases
+def test_each_file_is_read_once(joint, service, monkeypatch):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("c.mrc", UNLABELLED.as_marc())
+    read, ended = [], reading._ended
+    monkeypatch.setattr(reading, "_ended", lambda it, *rest: read.append(it) or ended(it, *rest))
+    sent = joint({"a.txt": COD.encode(), "b.txt": b"Eel", "c.zip": packed.getvalue()})
+    work_off(service)
+    assert [counts(service, it) for it in sent] == [("finished", 3, 3)] * 2
+    assert sorted(it.name for it in read) == ["a.txt", "b.txt", "c.zip", "c.zip/c.mrc"]
+
+
+@pytest.mark.parametrize("cancelled", [0, 1])
+def test_reading_goes_on_for_one_project_when_the_other_cancels(
+    joint, service, monkeypatch, cancelled
+):
+    sent = joint({"a.jsonl": b"".join(b'{"text": "Cod %d"}\n' % n for n in range(9))})
+    commit = reading._Step.commit
+
+    def commit_and_cancel(step, final):
+        commit(step, final=final)
+        with service.database.write() as session:
+            batches.cancel(session, sent[cancelled])
+
+    with monkeypatch.context() as patched:
+        patched.setattr(reading, "GROUP_ITEMS", 1)
+        patched.setattr(reading._Step, "commit", commit_and_cancel)
+        work_off(service)
+    assert counts(service, sent[not cancelled]) == ("finished", 9, 9)
+    assert counts(service, sent[cancelled]) == ("finished", 5, 0)
+    with service.database.write() as session:
+        batches.retry(session, sent[cancelled])
+    work_off(service)
+    assert counts(service, sent[cancelled]) == ("finished", 9, 9)
+
+
+def test_the_commands_and_the_client_take_several_projects(
+    demo, service, cli, site, token, client, tmp_path
+):
+    (old := tmp_path / "old.txt").write_text(COD)
+    (new := tmp_path / "new.txt").write_text(f"{COD} Again.")
+    cli("add", "demo", old)
+    told = cli("add", "demo,other", old, new).stderr
+    assert (told.count("1 documents in demo"), told.count("1 documents in other")) == (1, 2)
+
+    command = "submit", "demo,other", new, "--url", site, "--token", token
+    own, other = cli(*command).stdout.split()
+    assert client.post(f"{API}/batches/{other}/cancel").json["project"] == "other"
+    assert cli(*command).stdout.split() == [own, other]
+    work_off(service)
+    lines = [*map(json.loads, cli(*command, "--wait").stdout.splitlines())]
+    assert [(it["project"], "error" in it) for it in lines] == [("demo", False), ("other", False)]
+    client.delete(f"{API}/batches/{own}")
+    anew, same = cli(*command).stdout.split()
+    client.delete(f"{API}/batches/{other}")
+    still, last = cli(*command).stdout.split()
+    assert (same, still, len({own, other, anew, last})) == (other, anew, 4)
+
+    with Client(site, token) as remote:
+        assert [*remote.upload("demo", [new], also=["other"])["also"]] == ["other"]
+        assert [*remote.send("demo", [{"text": COD}], also="other")["also"]] == ["other"]

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from temos.shared.batches import batches, documents, intake
 from temos.shared.formats import ocr, scans
 from temos.shared.formats.layout import Line, PrintedPage, Recognition
+from temos.shared.projects import projects
 from temos.shared.queue.tasks import Lane, Stage
 from temos.shared.store.tables.batches import ScanPart, StoredDocument
 from temos.shared.store.tables.work import Task
@@ -39,13 +40,16 @@ def seen(monkeypatch, tmp_path):
     return marks
 
 
+def book():
+    first, *others = (Image.new("L", (200, 200), number) for number in range(PAGES))
+    first.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=others)
+    return "book.tif", file
+
+
 @pytest.fixture
 def batch(service, demo, seen):
     """A long scan whose pages have been shared out."""
-    first, *others = (Image.new("L", (200, 200), number) for number in range(PAGES))
-    first.save(file := io.BytesIO(), "TIFF", save_all=True, append_images=others)
-    file.seek(0)
-    accepted = intake.accept(service, demo, [("book.tif", file)])
+    accepted = intake.accept(service, demo, [book()])
     work_once(service, Lane.EXTRACT)
     return accepted
 
@@ -88,3 +92,14 @@ def test_cancelling_keeps_no_text_and_a_retry_reads_it_all(service, batch):
     with service.database.write() as session:
         batches.retry(session, batch.id)
     check_read(service, batch)
+
+
+def test_a_scan_for_two_projects_is_read_once(service, demo, seen):
+    with service.database.write() as session:
+        other = projects.create(session, "other", "en", search_only=True)
+    intake.accept(service, demo, [book()], also=[other])
+    work_off(service)
+    with service.database.read() as session:
+        assert session.scalars(select(StoredDocument.text)).all() == [TEXT, TEXT]
+        assert not session.scalar(select(func.count(ScanPart.id)))
+    assert sorted(map(int, seen.read_text().split())) == list(range(PAGES))
