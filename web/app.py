@@ -11,6 +11,7 @@ from jinja2 import ChoiceLoader, FileSystemLoader, PrefixLoader
 
 from temos.shared.accounts.credentials import SESSION_LIFETIME
 from temos.shared.service.service import Service
+from temos.shared.store.schema import Upgrade
 from temos.shared.store.secrets import shared_secret
 from temos.web.core import access, errors, languages, serving, specification, templating
 from temos.web.core.forms import SpoolingRequest
@@ -20,7 +21,7 @@ MAX_BODY_BYTES = 32 * 2**20
 
 
 def create_app(service: Service | None = None) -> APIFlask:
-    service = service or Service()
+    service = service or Service(upgrade=Upgrade.ALWAYS)
     settings = service.settings
     app = APIFlask(
         "temos.web", "temos", version("temos"), spec_path=None, docs_path=None, json_errors=False

@@ -13,9 +13,8 @@ from temos.shared.store.tables.base import now
 from temos.shared.store.tables.batches import Batch
 from temos.shared.store.tables.installation import Tally
 from temos.shared.store.tables.projects import Project
-from temos.shared.store.tables.work import Delivery, FeedDelivery, Job, Task, Worker
+from temos.shared.store.tables.work import ALIVE_SECONDS, Delivery, FeedDelivery, Job, Task, Worker
 
-ALIVE_SECONDS = 8
 RECENT_MINUTES = 5
 
 

@@ -10,6 +10,7 @@ from temos.shared.projects.recent import RecentlyUsed
 from temos.shared.queue.broker import Broker
 from temos.shared.store import blobs, schema
 from temos.shared.store.database import Database
+from temos.shared.store.schema import Upgrade
 from temos.shared.store.tables.projects import Project
 from temos.shared.thesaurus import Thesaurus
 
@@ -22,7 +23,9 @@ OPEN_THESAURI = OPEN_LAYERS = 8
 
 
 class Service:
-    def __init__(self, settings: Settings | None = None) -> None:
+    def __init__(
+        self, settings: Settings | None = None, upgrade: Upgrade = Upgrade.IF_IDLE
+    ) -> None:
         self.settings = settings or Settings.from_environment()
         try:
             self.settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -31,7 +34,7 @@ class Service:
                 "the data folder (TEMOS_HOME) cannot be used: %(cause)s", cause=error
             ) from error
         self.database = Database(self.settings.database_url)
-        schema.prepare(self.database)
+        schema.prepare(self.database, upgrade)
         self.broker = Broker(self.settings.redis_url)
         self.model_files = ModelFiles(self.database, self.settings.home / "models")
         self._thesauri = RecentlyUsed[tuple[str, Thesaurus]](lambda _: 1 / OPEN_THESAURI)

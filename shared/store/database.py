@@ -41,6 +41,8 @@ from temos.shared.store.locks import file_lock
 OUTAGES = (OperationalError, InterfaceError, InternalError)
 """What a database that is down, full or unreachable raises."""
 STALL_SECONDS = 10
+_LIMIT_STALLING = f"set_config('idle_in_transaction_session_timeout', '{STALL_SECONDS}s', true)"
+"""A frozen or cut-off writer gives up its row locks."""
 _KEPT_CONNECTIONS = 10
 """More than a web process uses at once, as any beyond these is made anew for each use."""
 _READER_WAIT_MILLISECONDS = 200
@@ -53,6 +55,8 @@ class Database:
     def __init__(self, url: str) -> None:
         self.url = _parsed(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.format: str | None = None
+        """Once this is set, nothing is written to a database that has been given another."""
         options: dict[str, Any] = {
             "json_serializer": _json,
             "json_deserializer": orjson.loads,
@@ -105,11 +109,22 @@ class Database:
             if self.is_sqlite:
                 execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 execute("BEGIN IMMEDIATE")
-            else:
-                # A frozen or cut-off writer gives up its row locks.
-                execute(f"SET LOCAL idle_in_transaction_session_timeout = '{STALL_SECONDS}s'")
+            if self.format:
+                self._check_format(session)
+            elif not self.is_sqlite:
+                execute(f"SELECT {_LIMIT_STALLING}")
             yield session
             session.commit()
+
+    def _check_format(self, session: Session) -> None:
+        """Reading the format also makes a migration wait for this transaction's end."""
+        columns = "version_num" if self.is_sqlite else f"version_num, {_LIMIT_STALLING}"
+        execute = session.connection().exec_driver_sql
+        if (found := execute(f"SELECT {columns} FROM alembic_version").scalar()) != self.format:
+            raise UnavailableError(
+                "the database now has format %(version)s: upgrade temos here too, and restart it",
+                version=found,
+            )
 
     def empty_log(self) -> None:
         """Cut SQLite's write-ahead log, which holds pages as they were before a deletion.
@@ -157,13 +172,13 @@ def _outages() -> Iterator[None]:
         raise
 
 
-def _on_sqlite(session: Session) -> bool:
+def on_sqlite(session: Session) -> bool:
     return session.get_bind().dialect.name == "sqlite"
 
 
 def upsert(session: Session, table: Any) -> sqlite.Insert:
     """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    if _on_sqlite(session):
+    if on_sqlite(session):
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
 
@@ -176,7 +191,7 @@ def among(
 ) -> ColumnElement[bool]:
     """`IN` with one parameter: it is planned once, and has no limit on the number of ids."""
     numbers = ",".join(map(str, map(int, ids)))
-    if _on_sqlite(session):
+    if on_sqlite(session):
         return column.in_(select(func.json_each(f"[{numbers}]").table_valued("value")))
     return column == any_(cast(literal(f"{{{numbers}}}"), ARRAY(BigInteger)))
 
@@ -186,14 +201,14 @@ def named_lock(session: Session, *names: str, shared: bool = False) -> None:
 
     SQLite needs none, as it has one writer at a time.
     """
-    if not _on_sqlite(session):
+    if not on_sqlite(session):
         take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
         session.connection().execute(select(*(take(func.hashtextextended(it, 0)) for it in names)))
 
 
 def end_stalled_writers(session: Session) -> None:
     """PostgreSQL has no timeout for a client that freezes in the middle of a COPY or a pipeline."""
-    if not _on_sqlite(session):
+    if not on_sqlite(session):
         session.connection().exec_driver_sql(
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
             " WHERE (application_name, usename, datname) = ('temos', user, current_database())"
@@ -204,7 +219,7 @@ def end_stalled_writers(session: Session) -> None:
 
 def clock(session: Session) -> ColumnElement[float]:
     """Seconds since 1970 on the database's host, so that hosts' clocks need not agree."""
-    if _on_sqlite(session):
+    if on_sqlite(session):
         return literal(time.time())
     return sql("date_part('epoch', statement_timestamp())", Double())
 

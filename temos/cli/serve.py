@@ -12,6 +12,7 @@ from temos.shared.core.errors import InputError
 from temos.shared.core.machine import ONE_THREAD, cores
 from temos.shared.core.settings import Settings
 from temos.shared.service.service import Service
+from temos.shared.store.schema import Upgrade
 
 ADDRESS_FILE = "address"
 
@@ -36,9 +37,8 @@ processes_option = click.option(
 @processes_option
 def command(host: str, port: int, processes: int | None) -> None:
     """Run the web front-end alone, under gunicorn."""
-    service = Service()
     listener = listen(host, port)
-    announce(service, listener)
+    announce(Service(upgrade=Upgrade.ALWAYS), listener)
     listener.set_inheritable(True)
     os.execve(sys.executable, gunicorn(listener, processes or cores()), ONE_THREAD | os.environ)
 

@@ -15,6 +15,7 @@ from temos.shared.core.machine import ONE_THREAD, cores
 from temos.shared.queue.broker import Broker
 from temos.shared.queue.tasks import Lane
 from temos.shared.service.service import Service
+from temos.shared.store.schema import Upgrade
 from temos.workers import embedded_broker
 from temos.workers.host import working
 from temos.workers.supervisor import Program, Supervisor
@@ -33,10 +34,11 @@ def command(port: int, workers: int, processes: int | None, host: str) -> None:
     """
     os.environ.setdefault("TEMOS_LOG_LEVEL", "warning")
     configure_logs()
-    service = Service()
-    home, given = service.settings.home, service.settings.redis_url
     with ExitStack() as stack:
         listener = stack.enter_context(serve.listen(host, port))
+        # Only now: if an older temos still has the port, it keeps its database too.
+        service = Service(upgrade=Upgrade.ALWAYS)
+        home, given = service.settings.home, service.settings.redis_url
         server = None if given else embedded_broker.server_program(home, note)
         # A socket's path must be short, which the data folder's need not be.
         private = Path(stack.enter_context(TemporaryDirectory(prefix="temos-")))

@@ -9,6 +9,7 @@ from temos.shared.core.logs import configure_logs
 from temos.shared.core.machine import cores
 from temos.shared.queue.tasks import Lane
 from temos.shared.service.service import Service
+from temos.shared.store.schema import Upgrade
 from temos.workers.host import working
 from temos.workers.supervisor import Supervisor
 
@@ -30,7 +31,7 @@ def command(workers: int) -> None:
 
 def run_host(processes: Mapping[Lane, int]) -> None:
     configure_logs()
-    service = Service()
+    service = Service(upgrade=Upgrade.ALWAYS)
     if not service.settings.redis_url:
         raise InputError("set REDIS_URL, or use `temos up`, which runs a broker of its own")
     with Supervisor() as supervisor, working(supervisor, service, processes):

@@ -3,13 +3,12 @@ import io
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import MetaData, func, select, text, update
+from sqlalchemy import select, text, update
 
 import temos
 from temos.client import client as remote
@@ -23,14 +22,13 @@ from temos.shared.projects import projects
 from temos.shared.queue import tasks
 from temos.shared.queue.tasks import Lane
 from temos.shared.review import reviews
-from temos.shared.store import schema
-from temos.shared.store.database import Database
 from temos.shared.store.tables.base import now
 from temos.shared.store.tables.batches import Batch, Result
 from temos.workers import indexing, inline, reading
 from temos.workers.inline import run_next_job, run_next_task
 from tests.batches import uploads
 from tests.conftest import on_both_databases
+from tests.support.older import load_unmigrated
 from tests.support.servers import wait_for
 from tests.support.work import work_off
 
@@ -246,20 +244,6 @@ def test_a_deletion_waits_for_a_review_and_neither_deadlocks(
         # The deletion sees the review that it waited for, and so asks about the corpus.
         assert administrator.delete(f"/api/v1/batches/{batch.id}").status_code == 409
         assert review.result().status_code == 200
-
-
-def load_unmigrated(backup, url):
-    """`temos restore` would migrate the rows in SQLite, before they reach the database."""
-    with closing(Database(f"sqlite:///{backup}")) as source, closing(Database(url)) as target:
-        schema.migrate(target, "0001")
-        tables = MetaData()
-        tables.reflect(source.engine, only=lambda name, _: name != "alembic_version")
-        with source.read() as reader, target.write() as writer:
-            for table in tables.sorted_tables:
-                if rows := reader.execute(select(table)).mappings().all():
-                    writer.execute(table.insert(), rows)
-            for name in () if target.is_sqlite else ("documents", "uploads", "tasks"):
-                writer.execute(select(func.setval(f"{name}_id_seq", 1_000)))
 
 
 @on_both_databases

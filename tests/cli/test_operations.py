@@ -7,14 +7,17 @@ from sqlalchemy import select
 import temos
 from temos.shared.batches import batches, documents
 from temos.shared.core.errors import ConflictError
+from temos.shared.operations import removal
 from temos.shared.operations.demo import corpus_path, samples_path
 from temos.shared.projects.model_files import TRUSTED_SECONDS
 from temos.shared.service.service import Service
 from temos.shared.store.tables import all_tables
+from temos.shared.store.tables.batches import StoredDocument, Tombstone
 from tests.conftest import on_both_databases
 from tests.support.work import work_off
 
 FILES = {"ąžuolas.txt": "Quotas for cod in the Baltic", "empty.txt": "", "page.html": "<p>Milk</p>"}
+REUSED = Tombstone.document_id == StoredDocument.id
 
 
 def contents(service):
@@ -28,6 +31,7 @@ def test_a_backup_moves_everything_to_postgresql(
     service, demo, send, token, cli, postgres, tmp_path, monkeypatch
 ):
     send(demo, FILES)
+    removal.remove_batch(service, send(demo, FILES).id)
     waiting = send(demo, FILES, work=False)
     before = cli("index", "demo", samples_path).stdout
     assert cli("backup", tmp_path / "all.backup").exit_code == 0
@@ -44,6 +48,8 @@ def test_a_backup_moves_everything_to_postgresql(
     assert cli("add", "second", corpus_path).exit_code == 0
     work_off(moved)
     assert len(list(documents.batch_results(moved.database, waiting.id))) == 3
+    with moved.database.read() as session:
+        assert not session.scalar(select(Tombstone).join(StoredDocument, REUSED))
 
     assert "--replace" in cli("restore", tmp_path / "all.backup").stderr
     assert cli("restore", tmp_path / "all.backup", "--replace").exit_code == 0

@@ -1,19 +1,25 @@
 import random
+from contextlib import closing
+from pathlib import Path
 
 import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, select, text
+from sqlalchemy.exc import ProgrammingError
 
 from temos.shared.core.errors import InputError, UnavailableError
 from temos.shared.operations import monitoring
 from temos.shared.queue import tallies
+from temos.shared.queue.tasks import Lane
 from temos.shared.service.service import Service
+from temos.shared.store import schema
 from temos.shared.store.database import Database
 from temos.shared.store.tables import all_tables
 from temos.shared.store.tables.installation import Secret, Tally
 from tests.conftest import on_both_databases
+from tests.support.older import load_unmigrated
 
 
 @on_both_databases
@@ -31,11 +37,35 @@ def test_processes_may_create_the_tables_at_once(installation):
     ] * 3
 
 
-def test_a_newer_database_is_refused(service):
+@on_both_databases
+def test_a_newer_database_is_refused_also_by_a_process_that_runs(service):
     with service.database.write() as session:
         session.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(UnavailableError, match=r"format 9999.*upgrade temos"):
         Service()
+    with pytest.raises(UnavailableError, match=r"format 9999.*restart"), service.database.write():
+        pass
+
+
+@on_both_databases
+def test_only_the_service_and_migrate_upgrade_a_database_in_use(database_url, cli, tmp_path):
+    load_unmigrated(Path(__file__).with_name("released") / "0.1.0.backup", database_url)
+    older, claim = Database(database_url), text("SELECT size FROM tasks")
+    with older.write() as session:
+        monitoring.report_alive(session, "elsewhere:1", {Lane.INDEX: 1}, [])
+    assert "an older temos is at work" in cli("project", "list").stderr
+    backup = tmp_path / "backup"
+    assert cli("backup", backup).exit_code == 0
+    with closing(Database(f"sqlite:///{backup}")) as copy, copy.read() as session:
+        assert schema.stored_version(session) == "0001"
+        assert session.scalar(text("SELECT count(*) FROM corpus")) > 0
+    with older.read() as session:
+        assert session.execute(claim).all() == []
+    assert cli("migrate").exit_code == 0
+    assert "demo" in cli("project", "list").stdout
+    with pytest.raises((UnavailableError, ProgrammingError)), older.read() as session:
+        session.execute(claim)
+    older.close()
 
 
 @pytest.mark.parametrize("url", ["nonsense", "mysql://host/db", "sqlite://"])

@@ -65,7 +65,7 @@ class Credential(Base):
     project_id: Mapped[int | None] = mapped_column(ForeignKey("projects.id", ondelete="CASCADE"))
     """The only project that it reaches."""
     created_at: Mapped[Created]
-    expires_at: Mapped[datetime | None]
+    expires_at: Mapped[datetime | None] = mapped_column("valid_until", key="expires_at")
 
 
 class SignInAttempt(Base):

@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from temos.shared.core.documents import Suggestion
@@ -22,6 +22,8 @@ from temos.shared.store.tables.base import (
     Warnings,
 )
 from temos.shared.store.tables.projects import HasText
+
+_KEPT = text("blob IS NOT NULL")
 
 
 class Batch(Base):
@@ -87,7 +89,11 @@ class Upload(Base):
     """A file as it was sent, or a member of a sent archive that is read on its own."""
 
     __tablename__ = "uploads"
-    __table_args__ = (UniqueConstraint("batch_id", "file", "member"), NEVER_REUSE_IDS)
+    __table_args__ = (
+        UniqueConstraint("batch_id", "file", "member"),
+        Index("ix_uploads_kept", "batch_id", sqlite_where=_KEPT, postgresql_where=_KEPT),
+        NEVER_REUSE_IDS,
+    )
 
     id: Mapped[Key]
     batch_id: Mapped[BatchKey]
@@ -110,6 +116,8 @@ class Upload(Base):
     """The id among them, by which it is found before it is read."""
     outdated: Mapped[bool] = mapped_column(default=False, server_default=false())
     """A document of it has been replaced, so the original is not kept."""
+    read_earlier: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """An earlier release may have numbered its entries otherwise."""
 
 
 class ScanPart(Base):

@@ -155,7 +155,7 @@ class CorpusDocument(Labelling, HasText, Base):
 
     id: Mapped[Key]
     language: Mapped[str]
-    identity: Mapped[str] = mapped_column(server_default="")
+    identity: Mapped[str]
     """A hash of the id that it came with, its language and its text."""
 
 

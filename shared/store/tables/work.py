@@ -17,6 +17,9 @@ from temos.shared.store.tables.base import (
     ProjectKey,
 )
 
+ALIVE_SECONDS = 8
+"""How long a worker's sign of life counts."""
+
 
 class Leased:
     """Work belongs to whoever holds its token, and only that worker may store its outcome."""
@@ -42,7 +45,7 @@ class Task(Leased, Base):
     stage: Mapped[str]
     lane: Mapped[str]
     turn: Mapped[int]
-    size: Mapped[int]
+    size: Mapped[int] = mapped_column("item_count", key="size")
     items: Mapped[list[int]]
 
 
@@ -60,7 +63,7 @@ class Job(Leased, Base):
     state: Mapped[str] = mapped_column(default="waiting", index=True)
     """`waiting`, `running`, `finished` or `failed`."""
     step: Mapped[str] = mapped_column(MessageText, default="")
-    share: Mapped[float] = mapped_column(default=0.0)
+    share: Mapped[float] = mapped_column("share_done", key="share", default=0.0)
     attempts: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None] = mapped_column(MessageText)
     finished_at: Mapped[datetime | None]

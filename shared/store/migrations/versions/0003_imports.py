@@ -82,19 +82,7 @@ def _extend_corpus() -> None:
     """SQLite rebuilds the table. No other refers to it, so that deletes nothing."""
     connection = op.get_bind()
     is_sqlite = connection.dialect.name == "sqlite"
-    before_text: Any = {"insert_before": "text"} if is_sqlite else {}
-    with op.batch_alter_table(
-        "corpus",
-        recreate="always" if is_sqlite else "never",
-        table_kwargs={"sqlite_autoincrement": True},
-    ) as corpus:
-        corpus.add_column(sa.Column("import_id", WHOLE), **before_text)
-        corpus.add_column(sa.Column("before_loads", OPTIONAL_JSON), **before_text)
-        identity = sa.Column("identity", sa.Text(), nullable=False, server_default="")
-        corpus.add_column(identity, **before_text)
-        corpus.create_foreign_key(
-            "fk_corpus_import_id", "imports", ["import_id"], ["id"], ondelete="SET NULL"
-        )
+    op.add_column("corpus", sa.Column("identity", sa.Text()))
     page = sa.text(
         "SELECT id, name, language, document_id, text FROM corpus"
         " WHERE id > :last ORDER BY id LIMIT 500"
@@ -104,6 +92,19 @@ def _extend_corpus() -> None:
     while rows := connection.execute(page, {"last": last}).all():
         connection.execute(store, [{"id": row.id, "identity": _identity(row)} for row in rows])
         last = rows[-1].id
+    with op.batch_alter_table(
+        "corpus",
+        recreate="always" if is_sqlite else "never",
+        partial_reordering=[("import_id", "before_loads", "identity", "text")],
+        table_kwargs={"sqlite_autoincrement": True},
+    ) as corpus:
+        corpus.add_column(sa.Column("import_id", WHOLE))
+        corpus.add_column(sa.Column("before_loads", OPTIONAL_JSON))
+        # With no default, an import that 0.1.0 is still running can add no entry that lacks it.
+        corpus.alter_column("identity", nullable=False)
+        corpus.create_foreign_key(
+            "fk_corpus_import_id", "imports", ["import_id"], ["id"], ondelete="SET NULL"
+        )
     op.create_index("ix_corpus_import_id", "corpus", ["import_id"])
     op.create_index("ix_corpus_project_id_identity", "corpus", ["project_id", "identity"])
 
