@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, delete, exists, func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
-from temos.shared.batches import changes, originals, places
+from temos.shared.batches import changes, originals, places, rereading
 from temos.shared.core.batching import GROUP_CHARACTERS, grouped
 from temos.shared.core.errors import ConflictError, NotFoundError, Reason, located
 from temos.shared.core.messages import Message
@@ -135,8 +135,8 @@ def retry(session: Session, batch_id: str) -> Batch:
             raise ConflictError("the batch cannot be retried: its original files were dropped")
         raise ConflictError("the batch cannot be retried: no document failed")
     recount(session, batch)
-    rereading = _count(session, batch, places.UNREADABLE, places.FROM_UPLOAD, ~Upload.finished)
-    _repeat(batch, done=0, failed=sum(map(len, failed)) + rereading)
+    unreadable = _count(session, batch, places.UNREADABLE, places.FROM_UPLOAD, ~Upload.finished)
+    count_again(batch, done=0, failed=sum(map(len, failed)) + unreadable)
     batch.cancelled = False
     if batch.reindex_cancelled:
         reindex(session, batch.id)
@@ -163,7 +163,7 @@ def reindex(session: Session, batch_id: str) -> int:
     count = sum(map(len, groups))
     if groups:
         failed = _count(session, batch, *due, Result.reason.isnot(None))
-        _repeat(batch, done=count - failed, failed=failed)
+        count_again(batch, done=count - failed, failed=failed)
         tasks.enqueue(session, batch.id, Stage.REINDEX, Lane.INDEX, groups)
     if batch.reindex_cancelled:
         batch.cancelled = bool(_count(session, batch, _CANCELLED))
@@ -233,6 +233,7 @@ def _reopen_uploads(session: Session, batch: Batch) -> tuple[list[int], dict[int
     found = connection.execute(failures).all()
     rests = {upload: document for upload, document, is_rest in found if is_rest}
     again = {upload for upload, _, is_rest in found if not is_rest}
+    again |= rereading.uploads(session, batch.id)
     reopen = update(Upload).values(finished=False)
     connection.execute(reopen.where(among(session, Upload.id, rests)).values(entries=None))
     connection.execute(reopen.where(among(session, Upload.id, again)).values(entries_read=0))
@@ -253,7 +254,7 @@ def _count(session: Session, batch: Batch, *conditions: ColumnElement[bool]) -> 
     return session.scalars(query.where(Result.batch_id == batch.id, *conditions)).one()
 
 
-def _repeat(batch: Batch, *, done: int, failed: int) -> None:
+def count_again(batch: Batch, *, done: int, failed: int) -> None:
     """Count so many done and failed documents as waiting again."""
     batch.done -= done
     batch.failed -= failed

@@ -13,7 +13,15 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, delete, exists, insert, select, tuple_, update
 from sqlalchemy.orm import Session
 
-from temos.shared.batches import acceptance, batches, changes, places, scan_parts, versions
+from temos.shared.batches import (
+    acceptance,
+    batches,
+    changes,
+    places,
+    rereading,
+    scan_parts,
+    versions,
+)
 from temos.shared.batches.descriptors import queue_columns
 from temos.shared.batches.places import Place
 from temos.shared.core.batching import grouped
@@ -78,6 +86,7 @@ def store_entries(
         read_through = _advance_uploads(session, entries)
         replaced = _drop_earlier_failures(session, entries) if batch.repeated else {}
         members = _store_members(session, batch, entries)
+        renewed = rereading.renew(session, batch.id, found) if batch.queued_at else {}
         stored = _store_documents(session, batch, found, rows)
         seen = versions.seen_before(
             session, batch, [id_ for id_, it in stored.items() if isinstance(it, Document)]
@@ -91,6 +100,10 @@ def store_entries(
         tasks.enqueue(session, batch.id, Stage.READ, Lane.EXTRACT, [[id_] for id_ in members])
         batch.seen_before += seen
         _queue_documents(session, batch, stored, final)
+        if renewed:
+            batches.count_again(batch, done=len(renewed), failed=0)
+            groups = grouped((id_, len(it.text)) for id_, it in renewed.items())
+            tasks.enqueue(session, batch.id, Stage.REINDEX, Lane.INDEX, list(groups))
         _count(session, batch, failures, replaced, tally=True)
 
 

@@ -103,11 +103,6 @@ def read_pages(
         cause = Message(
             "pages not read in full: %(pages)s; %(cause)s", pages=_ranges(unread), cause=fault
         )
-        if fault.reason is Reason.MISSING_PROGRAM:
-            cause = Message(
-                "%(cause)s. Once that is mended, send the file again: a retry does not read it",
-                cause=cause,
-            )
         document.warnings += (ReadingWarning(WarningCode.PAGES_UNREAD, cause),)
     return document
 

@@ -71,6 +71,36 @@ def test_a_file_with_unread_pages_is_read_when_it_is_sent_again(service, demo, c
     assert warnings() == []
 
 
+@on_both_databases
+def test_a_retry_reads_unread_pages_in_place_unless_they_were_reviewed(
+    service, demo, send, client, monkeypatch
+):
+    def listed():
+        return client.get(f"/api/v1/batches/{batch.id}/documents").json["items"]
+
+    warnings = (ReadingWarning(WarningCode.PAGES_UNREAD, CAUSE),)
+    with monkeypatch.context() as patch:
+        patch.setattr(reading, "extract", lambda name, *_: Document(name, "See", warnings=warnings))
+        batch = send(demo, {"a.txt": TEXT, "b.txt": TEXT})
+    before, draft = listed(), {"version": 0, "verdicts": [], "finished": False}
+    client.put(f"/api/v1/documents/{before[1]['document']}/review", json=draft)
+    search = "/api/v1/projects/demo/search?q=halved"
+    assert not client.get(search).json["hits"]
+    assert "Retry the unread pages" in client.get(f"/batches/{batch.id}").text
+
+    assert client.post(f"/api/v1/batches/{batch.id}/retry").json["state"] != "finished"
+    work_off(service)
+
+    read, reviewed = listed()
+    assert (read["document"], read["warnings"]) == (before[0]["document"], [])
+    assert read["descriptors"]
+    assert reviewed["warnings"]
+    assert client.get(search).json["total"] == 1
+    counts = client.get(f"/api/v1/batches/{batch.id}").json
+    assert (counts["state"], counts["total"], counts["done"]) == ("finished", 2, 2)
+    assert client.post(f"/api/v1/batches/{batch.id}/retry").status_code == 409
+
+
 def test_the_command_prints_warnings(demo, cli, tmp_path):
     (path := tmp_path / "cut.txt").write_text(TEXT)
     assert f"warning: {CAUSE}" in cli("index", "demo", path).stdout

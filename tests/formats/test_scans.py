@@ -117,7 +117,6 @@ def test_without_tesseract_unread_pages_are_named_and_a_stamp_is_no_text(no_tess
     found = document("a.pdf", drawn([letter], [picture], [picture], [letter], [picture]))
     [(code, message)] = found.warnings
     assert (code, "2-3, 5; a scan needs tesseract" in message) == ("pages_unread", True)
-    assert "send the file again" in message
     assert failure("a.pdf", drawn(*[[picture, stamp]] * 5)).reason is Reason.MISSING_PROGRAM
 
 

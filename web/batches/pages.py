@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext as _
 
 from temos.shared.accounts import accounts
-from temos.shared.batches import actions, batches, listings, visibility
+from temos.shared.batches import actions, batches, listings, rereading, visibility
 from temos.shared.core.roles import Role
 from temos.shared.operations import losses, removal
 from temos.shared.store.paging import Window
@@ -52,6 +52,7 @@ def show(batch: Batch) -> str:
             senders=accounts.names(session, [batch.owner_id]),
             companions=visibility.companions(session, caller(), batch),
             unread=batches.unread(session, batch.id, _FILES_NAMED) if batch.cancelled else (),
+            has_unread_pages=bool(batch.finished_at and rereading.uploads(session, batch.id)),
             in_control=actions.may_change(caller(), batch),
         )
 
