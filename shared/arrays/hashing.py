@@ -9,12 +9,14 @@ from typing import TypeVar
 import numpy as np
 
 from temos.shared.arrays.compiled import kernel
+from temos.shared.arrays.prefetch import prefetch
 from temos.shared.arrays.types import Array, Integer, Ints, Keys, Longs
 
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 """2**64 over the golden ratio: multiplying by it spreads keys evenly."""
 _MIX_SHIFT, _HALF = np.uint64(29), np.uint64(32)
 _ALL_BITS, _LOW_HALF = np.uint64(2**64 - 1), np.uint64(2**32 - 1)
+_AHEAD = 16
 
 Hashes = TypeVar("Hashes", np.uint64, Keys)
 
@@ -79,6 +81,8 @@ def map_find(table: Keys, keys: Keys) -> Ints:
     """Give each key's number in a map, or -1."""
     numbers = np.empty(len(keys), np.int32)
     for at, key in enumerate(keys):
+        later = keys[min(at + _AHEAD, len(keys) - 1)]
+        prefetch(table, (later >> _HALF) & np.uint64(len(table) - 1))
         slot = _probe(table, key >> _HALF, key << _HALF, ~_LOW_HALF)
         numbers[at] = np.int64(table[slot] & _LOW_HALF) - 1
     return numbers

@@ -6,12 +6,14 @@ SciPy has no product that keeps only each row's best columns, and takes long to 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from temos.shared.arrays.compiled import kernel
+from temos.shared.arrays.prefetch import prefetch
 from temos.shared.arrays.topk import NUMBER_MASK, partition, rank_keys, sort_key
 from temos.shared.arrays.types import Array, Floats, Integer, Ints, Longs
 
@@ -20,6 +22,10 @@ EPSILON = 1e-20
 RUN_ROWS = 1000
 _LEAST_PRODUCT = np.float32(1e-30)
 """A sum of 0 marks a column as untouched, so no product may round to it."""
+_AHEAD, _LINE, _PREFETCHED = 4, 16, 128
+"""The entry so many places on has its run fetched, in cache lines of so many, up to so many."""
+_KEYS_PER_BEST = 4
+"""When so many times the wanted keys have gathered, the others are dropped."""
 
 
 class Ranking(NamedTuple):
@@ -187,6 +193,14 @@ class CsrMatrix:
         _transpose(self.indptr, self.indices, self.data, indptr, indices, data)
         return CsrMatrix(indptr, indices, data, len(self))
 
+    def sorted_indices(self) -> "CsrMatrix":
+        """Put each row's entries in the order of their columns. Its data must be `float32`."""
+        keys = self.indices.astype(np.int64) << 32 | self.data.view(np.uint32)
+        for start, end in pairwise(self.indptr.tolist()):
+            keys[start:end].sort()
+        data = keys.astype(np.uint32).view(np.float32)
+        return CsrMatrix(self.indptr, (keys >> 32).astype(np.int32), data, self.width)
+
     def heaviest(self, limit: int) -> "CsrMatrix":
         """Keep the `limit` largest entries of each row."""
         lengths = self.lengths
@@ -297,13 +311,20 @@ def _heaviest(
     for row in range(len(indptr) - 1):
         start, count = indptr[row], indptr[row + 1] - indptr[row]
         limit = kept_indptr[row + 1] - kept_indptr[row]
-        for place in range(count):
-            keys[place] = sort_key(data[start + place], place)
+        values, columns = data[start : start + count], indices[start : start + count]
+        for place in range(len(values)):
+            keys[place] = sort_key(values[place], place)
         partition(keys, count, limit)
         for place in range(limit):
-            entry = start + (keys[place] & NUMBER_MASK)
-            kept_indices[kept_indptr[row] + place] = indices[entry]
-            kept_data[kept_indptr[row] + place] = data[entry]
+            entry, kept = keys[place] & NUMBER_MASK, np.uint64(kept_indptr[row] + place)
+            kept_indices[kept], kept_data[kept] = columns[entry], values[entry]
+
+
+@kernel
+def _prefetch_run(indices: Array, data: Array, start: int, end: int) -> None:
+    for entry in range(start, min(end, start + _PREFETCHED), _LINE):
+        prefetch(indices, entry)
+        prefetch(data, entry)
 
 
 @kernel
@@ -320,21 +341,30 @@ def _best(
     touched: Ints,
     keys: Longs,
 ) -> None:
+    limit = best.shape[1]
     for row in range(len(indptr) - 1):
-        count = np.int64(0)
+        count = np.uint64(0)
         for entry in range(indptr[row], indptr[row + 1]):
-            value = data[entry]
+            value, later = data[entry], min(entry + _AHEAD, len(starts) - 1)
+            _prefetch_run(other_indices, other_data, starts[later], ends[later])
             # Unsigned indices spare the check for negative ones.
             for other in range(np.uint64(starts[entry]), np.uint64(ends[entry])):
                 column = np.uint32(other_indices[other])
                 touched[count] = column
-                count += sums[column] == 0
+                count += np.uint64(sums[column] == 0)
                 sums[column] += max(value * other_data[other], _LEAST_PRODUCT)
+        kept, least = 0, 0
         for place in range(count):
-            keys[place] = sort_key(sums[touched[place]], np.int64(touched[place]))
-        rank_keys(keys, count, sums, best[row], scores[row])
-        for place in range(count):
-            sums[touched[place]] = 0
+            column = np.uint32(touched[place])
+            key, sums[column] = sort_key(sums[column], np.int64(column)), 0
+            keys[np.uint64(kept)] = key
+            kept += key > least
+            if kept > _KEYS_PER_BEST * limit:
+                partition(keys, kept, limit + 1)
+                kept, least = limit + 1, keys[0]
+                for rival in range(kept):
+                    least = min(least, keys[rival])
+        rank_keys(keys, kept, best[row], scores[row])
 
 
 @kernel
@@ -349,10 +379,14 @@ def _product_at(
     scores: Floats,
     sums: Floats,
 ) -> None:
+    last = len(indices) - 1
     for row in range(len(indptr) - 1):
-        for column in wanted[row]:
-            sums[column] = 0
+        for place in range(wanted.shape[1]):
+            sums[wanted[row, place]] = 0
         for entry in range(indptr[row], indptr[row + 1]):
+            prefetch(other_indptr, indices[min(entry + 3 * _AHEAD, last)])
+            later = np.int64(indices[min(entry + _AHEAD, last)])
+            _prefetch_run(other_indices, other_data, other_indptr[later], other_indptr[later + 1])
             inner, value = indices[entry], data[entry]
             for other in range(np.uint64(other_indptr[inner]), np.uint64(other_indptr[inner + 1])):
                 sums[np.uint32(other_indices[other])] += value * np.float32(other_data[other])

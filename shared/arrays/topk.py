@@ -17,13 +17,14 @@ def partition(keys: Longs, count: Integer, limit: Integer) -> None:
         middle = (low + high) >> 1
         pivot = keys[middle]
         keys[middle] = keys[high - 1]
-        split = low
+        front = np.uint64(low)
         # Without a branch, which the processor would mispredict half the time.
-        for place in range(low, high - 1):
+        for place in range(np.uint64(low), np.uint64(high - 1)):
             key = keys[place]
-            keys[place] = keys[split]
-            keys[split] = key
-            split += key > pivot
+            keys[place] = keys[front]
+            keys[front] = key
+            front += np.uint64(key > pivot)
+        split = int(np.int64(front))
         keys[high - 1] = keys[split]
         keys[split] = pivot
         if split < limit:
@@ -39,15 +40,14 @@ def sort_key(value: float, number: Integer) -> Integer:
 
 
 @kernel
-def rank_keys(keys: Longs, count: Integer, values: Floats, best: Ints, scores: Floats) -> None:
-    """Fill one row of a `Ranking` from the first `count` sort keys of some of the values."""
+def rank_keys(keys: Longs, count: Integer, best: Ints, scores: Floats) -> None:
+    """Fill one row of a `Ranking` from the first `count` sort keys."""
     limit = min(int(count), len(best))
     partition(keys, count, limit)
     for place in range(limit):
-        rank = 0
-        for rival in range(limit):
-            rank += keys[rival] > keys[place]
-        best[rank] = keys[place] & NUMBER_MASK
-        scores[rank] = values[best[rank]]
+        key, rank = keys[place], 0
+        for rival in range(np.uint64(limit)):
+            rank += keys[rival] > key
+        best[rank], scores[rank] = key & NUMBER_MASK, np.int32(key >> 32).view(np.float32)
     for place in range(limit, len(best)):
         best[place], scores[place] = -1, 0

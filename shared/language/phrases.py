@@ -14,7 +14,7 @@ from temos.shared.arrays.compiled import kernel
 from temos.shared.arrays.hashing import empty_table, is_table, set_insert, set_slot
 from temos.shared.arrays.sparse import indptr_of
 from temos.shared.arrays.storage import Below, is_indptr
-from temos.shared.arrays.types import Flags, Ints, Keys, Longs
+from temos.shared.arrays.types import Array, Flags, Ints, Keys, Longs
 from temos.shared.language.analyzer import BREAK, CAPITAL, STOP, Tokens
 
 LONGEST_PHRASE = 8
@@ -129,6 +129,19 @@ class PhraseMatcher:
 
 
 @kernel
+def _openers(hashes: Keys, flags: Flags, sizes: Flags, start: int, end: int, found: Array) -> int:
+    """List, last first, the tokens that may begin a phrase, with no branch to mispredict."""
+    count = after = 0
+    for back in range(end - start):
+        token = np.uint64(end - 1 - back)
+        own, is_word = np.int64(sizes[hashes[token] & WORD_BITS]), flags[token] & STOP == 0
+        found[np.uint64(count)] = token
+        count += is_word & (own & (after | 1) != 0)
+        after = (own * is_word + after * (not is_word)) * (flags[token] & BREAK == 0)
+    return count
+
+
+@kernel
 def _find(
     tokens: tuple[Longs, Longs, Keys, Flags, Ints, Ints],
     keys: tuple[Keys, Longs, Flags, int],
@@ -140,12 +153,13 @@ def _find(
     texts, title_ends, hashes, flags, starts, ends = tokens
     table, meanings, sizes, longest_gap = keys
     kinds, first_words, letters, edges = phrases
-    count = 0
+    count, firsts = 0, np.empty(len(flags) + 1, np.uint32)
     for text in range(len(texts) - 1):
         reach = -1
-        for first in range(texts[text], texts[text + 1]):
-            if flags[first] & STOP:
-                continue
+        for at in range(
+            _openers(hashes, flags, sizes, texts[text], texts[text + 1], firsts), 0, -1
+        ):
+            first = np.int64(firsts[at - 1])
             end = title_ends[text] if first < title_ends[text] else texts[text + 1]
             key, words, length, gap, possible = np.uint64(0), 0, 0, 0, 0xFF
             longest, longest_rows = -1, count

@@ -1,7 +1,7 @@
 """The terms that a model knows, and documents as weighted vectors of them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -9,12 +9,12 @@ import numpy as np
 
 from temos.shared.arrays.compiled import kernel
 from temos.shared.arrays.hashing import empty_table, is_map, map_find, map_insert
-from temos.shared.arrays.sparse import CsrMatrix, lengths_of
+from temos.shared.arrays.sparse import CsrMatrix
 from temos.shared.arrays.storage import Hyperparameters
 from temos.shared.arrays.tally import tally
 from temos.shared.arrays.types import Array, Floats, Ints, Keys, Longs
 from temos.shared.indexing.base.batch import TokenBatch
-from temos.shared.indexing.base.terms import FIELD_MASK, PAIR, Counts, count_terms
+from temos.shared.indexing.base.terms import EVENLY, FIELD_MASK, PAIR, Counts, count_terms
 
 MOST_TERMS = 2_000_000
 SMALL_CORPUS = 2000
@@ -47,11 +47,8 @@ class TermWeighting(Hyperparameters):
         return np.append(weights, 0).astype(np.float32)
 
     def count(self, batch: TokenBatch, grams: bool, fading: bool = True) -> Counts:
-        if fading:
-            indptr = batch.tokens.indptr
-            places = np.arange(indptr[-1]) - indptr[:-1].repeat(lengths_of(indptr))
-            batch = replace(batch, weights=batch.weights * self._by_place.take(places, mode="clip"))
-        return count_terms(batch, self.gram_length if grams else 0, self.gram_words)
+        by_place = self._by_place if fading else EVENLY
+        return count_terms(batch, self.gram_length if grams else 0, self.gram_words, by_place)
 
 
 @dataclass(frozen=True)

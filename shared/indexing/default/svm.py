@@ -129,13 +129,27 @@ def _deal(
 def _look_up(
     indptr: Longs, rows: Ints, values: Floats, table: Array, columns: Ints, sums: Floats
 ) -> None:
+    """Four rows are read at a time, so that the processor waits for their lines together."""
+    found, weights = np.empty(len(rows) + 4, np.uint32), np.empty(len(rows) + 4, np.float32)
+    places = np.empty(columns.shape[1] + 1, np.uint32)
     for document in range(len(indptr) - 1):
+        count = width = 0
         for entry in range(indptr[document], indptr[document + 1]):
-            row, value = np.uint32(rows[entry]), values[entry]
-            if row:
-                for place in range(columns.shape[1]):
-                    step = table[row, np.uint32(columns[document, place])]
-                    sums[document, place] += value * np.float32(step)
+            found[count], weights[count] = rows[entry], values[entry]
+            count += rows[entry] > 0
+        for spare in range(count, count + 4):
+            found[spare] = weights[spare] = 0
+        for place in range(columns.shape[1]):
+            places[width] = place
+            width += columns[document, place] > 0
+        for first in range(0, count, 4):
+            a, b, c, d = found[first], found[first + 1], found[first + 2], found[first + 3]
+            w, x, y, z = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
+            for at in range(width):
+                column = np.uint32(columns[document, places[at]])
+                total = sums[document, places[at]] + w * np.float32(table[a, column])
+                total = total + x * np.float32(table[b, column]) + y * np.float32(table[c, column])
+                sums[document, places[at]] = total + z * np.float32(table[d, column])
 
 
 class Solver:

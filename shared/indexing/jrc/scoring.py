@@ -101,6 +101,6 @@ def _rank(
             for part in range(_FORMULAS if sums[number, _IN_COMMON] >= least_in_common else 0):
                 score += mix[part] * sums[number, part] / largest[part]
             if score > 0:
-                sums[number, _COSINE], keys[count] = score, sort_key(score, number)
+                keys[count] = sort_key(score, number)
                 count += 1
-        rank_keys(keys, count, sums[:, _COSINE], best[document], scores[document])
+        rank_keys(keys, count, best[document], scores[document])

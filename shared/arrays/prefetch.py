@@ -1,0 +1,29 @@
+"""Lets a kernel ask for memory before it needs it. A model is far larger than any cache."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.extending import intrinsic
+
+from temos.shared.arrays.types import Array, Integer
+
+_NUMBER = ir.IntType(32)
+_TO_READ, _INTO_ALL_CACHES, _AS_DATA = map(_NUMBER, (0, 3, 1))
+
+
+def _prefetch(typing: Any, array: Any, place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        offset = context.cast(builder, values[1], place, types.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[_NUMBER] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, _TO_READ, _INTO_ALL_CACHES, _AS_DATA])
+
+    return types.void(array, place), emit
+
+
+prefetch = cast(Callable[[Array, Integer], None], intrinsic(_prefetch))
+"""Start loading `array[place]`. It changes no result, and a place out of bounds does no harm."""
