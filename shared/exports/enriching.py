@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, cached_property, partial
 from itertools import chain, tee
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from temos.shared.core.batching import grouped
-from temos.shared.core.documents import Document, Failure, Indexed, State
-from temos.shared.core.errors import DocumentError, InputError
+from temos.shared.core.documents import Document, Failure, Indexed
+from temos.shared.core.errors import DocumentError, InputError, located
 from temos.shared.exports.marc_subjects import Indexing, enriched
 from temos.shared.exports.own_tables import ADDED, FilledRow, sole_table, with_columns
 from temos.shared.exports.spreadsheets import Cell, delimited, xlsx_of
@@ -19,6 +19,7 @@ from temos.shared.formats.corpora import distinct_keys, row_fault
 from temos.shared.formats.faults import failure
 from temos.shared.formats.fields import invalid
 from temos.shared.formats.marc import marcxml
+from temos.shared.formats.marc.originals import parsed
 from temos.shared.formats.records import read_record, row_failure
 from temos.shared.formats.tables import Row, Table
 from temos.shared.indexing.project_model import ProjectModel
@@ -42,18 +43,24 @@ class Contributor:
         given = [
             self._subject(it.uri).scored(it.score) for it in indexed.suggestions if it.assigned
         ]
-        sure = self.thesaurus.sure_broader(indexed.suggestions, self.model.policy.excluded)
-        if sure and indexed.state is not State.ACCEPTED:
+        if sure := self.thesaurus.sure_broader(indexed.suggestions, self.model.policy.excluded):
             broader = self._subject(sure[0]).scored(sure[1])
             given = broader.in_place_of_narrower(given, self.thesaurus)
         return Indexing(self.thesaurus, self.label_language, given)
+
+
+class _Outcome(NamedTuple):
+    item: Document | Failure
+    given: list[Indexing | None]
+    """From each project; None from one that could not index it."""
+    fault: Failure | None
 
 
 @dataclass(frozen=True)
 class Enrichment:
     contributors: Sequence[Contributor]
     on_failure: Callable[[Failure], None]
-    """Told of each record that goes through unchanged."""
+    """Told of each record that goes through unchanged, or that one of the projects cannot index."""
     day: date
     language: str | None = None
     encoding: str | None = None
@@ -61,19 +68,20 @@ class Enrichment:
     def records(self, read: Iterable[Document | Failure], *, is_xml: bool) -> Iterator[bytes]:
         """Refuses a file that breaks off, or holds what could not be given back."""
         yield marcxml.COLLECTION_START if is_xml else b""
-        for item, given in self._indexed(read):
+        for item, given, fault in self._indexed(read):
             if item.marc is None:
                 if isinstance(item, Failure):
                     raise InputError(item.message)
                 raise InputError("%(id)s is not a MARC record", id=item.id)
-            if not isinstance(given, Failure):
+            data = item.marc
+            if indexings := [it for it in given if it]:
                 try:
-                    yield enriched(marcxml.parsed(item.marc, self.encoding), given, self.day)
-                    continue
+                    data = enriched(parsed(data, self.encoding), indexings, self.day)
                 except DocumentError as error:
-                    given = failure(item.id, error)
-            self.on_failure(given)
-            yield item.marc
+                    fault = failure(item.id, error)
+            if fault:
+                self.on_failure(fault)
+            yield data
         yield marcxml.COLLECTION_END if is_xml else b""
 
     def table(
@@ -99,18 +107,15 @@ class Enrichment:
 
         def filled() -> Iterator[FilledRow]:
             rows, again = tee(table.rows)
-            for (_, given), row in zip(self._indexed(map(read, rows)), again, strict=True):
-                if isinstance(given, Failure):
-                    self.on_failure(given)
-                    yield FilledRow(row, [()] * len(self.contributors), given.message)
-                else:
-                    yield FilledRow(row, [it.subjects for it in given], "")
+            for (_, given, fault), row in zip(self._indexed(map(read, rows)), again, strict=True):
+                if fault:
+                    self.on_failure(fault)
+                subjects = [it.subjects if it else () for it in given]
+                yield FilledRow(row, subjects, fault.message if fault else "")
 
         return with_columns(header, [it.name for it in self.contributors], filled())
 
-    def _indexed(
-        self, read: Iterable[Document | Failure]
-    ) -> Iterator[tuple[Document | Failure, list[Indexing] | Failure]]:
+    def _indexed(self, read: Iterable[Document | Failure]) -> Iterator[_Outcome]:
         for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
             documents = [item for item in group if isinstance(item, Document)]
             # Each model may settle the language of its own copies.
@@ -122,12 +127,16 @@ class Enrichment:
             ]
             outcomes = zip(*results, strict=True)
             for item in group:
-                yield item, item if isinstance(item, Failure) else self._joined(next(outcomes))
+                if isinstance(item, Failure):
+                    yield _Outcome(item, [None] * len(self.contributors), item)
+                else:
+                    yield self._joined(item, next(outcomes))
 
-    def _joined(self, outcomes: Sequence[Indexed | Failure]) -> list[Indexing] | Failure:
-        given = []
-        for contributor, outcome in zip(self.contributors, outcomes, strict=True):
-            if isinstance(outcome, Failure):
-                return outcome
-            given.append(contributor.indexing(outcome))
-        return given
+    def _joined(self, item: Document, outcomes: Sequence[Indexed | Failure]) -> _Outcome:
+        pairs = [*zip(self.contributors, outcomes, strict=True)]
+        given = [None if isinstance(it, Failure) else one.indexing(it) for one, it in pairs]
+        for one, it in pairs:
+            if isinstance(it, Failure):
+                cause = located(it.message, one.name) if any(given) else it.message
+                return _Outcome(item, given, replace(it, message=cause))
+        return _Outcome(item, given, None)

@@ -1,12 +1,12 @@
 """MARC 21, in ISO 2709 and in XML, and UNIMARC.
 
-A document that came as a record of that kind goes back as that record. For any other, a short
-record is made, unless the document failed.
+A document that came as a record goes back as that record, in its own dialect. For any other, a
+short record is made, unless the document failed.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
+from datetime import date
 from operator import attrgetter
 
 from pymarc import Field
@@ -14,16 +14,18 @@ from pymarc import Field
 from temos.shared.core.errors import DocumentError
 from temos.shared.exports.marc_subjects import (
     FIELD_CHARACTERS,
+    Indexing,
     data_field,
     enriched,
     fitted,
     language_code,
     subject_fields,
 )
-from temos.shared.exports.records import Record, Records, as_json
+from temos.shared.exports.records import Catalogued, Record, Records, as_json
 from temos.shared.formats.marc import marcxml
-from temos.shared.formats.marc.binary import RECORD_END, as_binary
+from temos.shared.formats.marc.binary import RECORD_END, BinaryRecord, as_binary
 from temos.shared.formats.marc.dialects import MARC21, UNIMARC, MarcDialect, dialect_of
+from temos.shared.formats.marc.originals import parsed
 
 # After the record's length and its data's address: text, a monograph, a record that is not full.
 _MARC21_LEADER = "00000nam a22000007u 4500"
@@ -31,60 +33,68 @@ _UNIMARC_LEADER = "00000nam  22000003n 450 "
 
 
 def write_marc21(records: Records) -> Iterator[bytes]:
-    for record in records:
-        if given := _given_back(record, records, MARC21):
-            yield given
-        elif record.others or not record.error:
-            fields = _marc21(record, records.label_language)
-            yield _iso2709(_MARC21_LEADER, fields, _own_fields(record, "887"))
+    def short(record: Record) -> bytes:
+        return _iso2709(_MARC21_LEADER, _marc21(record, records), _own_fields(record, "887"))
+
+    return _written(records, short, as_xml=False)
 
 
 def write_unimarc(records: Records) -> Iterator[bytes]:
-    for record in records:
-        if given := _given_back(record, records, UNIMARC):
-            yield given
-        elif record.others or not record.error:
-            fields = _unimarc(record, records.label_language)
-            yield _iso2709(_UNIMARC_LEADER, fields, _own_fields(record, "990"))
+    def short(record: Record) -> bytes:
+        return _iso2709(_UNIMARC_LEADER, _unimarc(record, records), _own_fields(record, "990"))
+
+    return _written(records, short, as_xml=False)
 
 
 def write_marcxml(records: Records) -> Iterator[bytes]:
+    def short(record: Record) -> bytes:
+        return marcxml.as_xml(_MARC21_LEADER, _marc21(record, records) + _own_fields(record, "887"))
+
     yield marcxml.COLLECTION_START
-    for record in records:
-        if given := _given_back(record, records, None):
-            yield given
-        elif record.others or not record.error:
-            fields = _marc21(record, records.label_language) + _own_fields(record, "887")
-            yield marcxml.as_xml(_MARC21_LEADER, fields)
+    yield from _written(records, short, as_xml=True)
     yield marcxml.COLLECTION_END
 
 
-def _given_back(record: Record, records: Records, binary: MarcDialect | None) -> bytes | None:
-    """The uploaded record in that binary dialect, or else in XML, if it can be."""
-    if not record.catalogued:
-        return None
-    data, encoding, _ = record.catalogued
+def _written(
+    records: Records, short: Callable[[Record], bytes], *, as_xml: bool
+) -> Iterator[bytes]:
+    """A short record never stands in for an uploaded one, which it would overwrite on loading."""
+    for record in records:
+        if record.catalogued:
+            yield _given_back(
+                record.catalogued, _indexings(record, records), record.changed_at, as_xml
+            )
+        elif record.others or not record.error:
+            yield short(record)
+
+
+def _indexings(record: Record, records: Records) -> list[Indexing]:
+    return [*([] if record.error else [records.indexing(record)]), *record.others]
+
+
+def _given_back(
+    catalogued: Catalogued, indexings: list[Indexing], day: date, as_xml: bool
+) -> bytes:
+    """Nothing for a record that cannot take that form."""
+    data, encoding, _ = catalogued
     try:
-        source = marcxml.parsed(data, encoding)
+        source = parsed(data, encoding)
     except DocumentError:
         # Without its terminator, a broken record would spoil the next one.
-        return data if binary and data.endswith(RECORD_END) else None
-    dialect = dialect_of(source.record)
-    if binary and dialect is not binary:
-        return None
-    own = [] if record.error else [records.indexing(record)]
-    if indexings := [*own, *record.others]:
-        with suppress(DocumentError):  # One that has no room for more goes back as it came.
-            data = enriched(source, indexings, record.changed_at)
-    if marcxml.is_xml(data) != bool(binary):
-        return data
-    whole = marcxml.parsed(data, encoding).record
-    leader = str(whole.leader)
-    leader = f"{leader[:9]}{'a' if dialect is MARC21 else ' '}22{leader[12:20]}450{leader[23]}"
-    try:
-        return (as_binary if binary else marcxml.as_xml)(leader, whole.fields)
-    except DocumentError:
-        return None
+        return data if data.endswith(RECORD_END) and not as_xml else b""
+    if not isinstance(source, marcxml.XmlRecord if as_xml else BinaryRecord):
+        whole, leader = source.record, str(source.record.leader).replace("^", " ")
+        coding = "a" if dialect_of(whole) is MARC21 else " "
+        leader = f"00000{leader[5:9]}{coding}2200000{leader[17:20]}450{leader[23]}"
+        fields = [it for it in whole.fields if it.tag != "LDR"]
+        try:
+            data, encoding = (marcxml.as_xml if as_xml else as_binary)(leader, fields), "utf-8"
+            source = parsed(data, encoding)
+        except DocumentError:
+            return b""
+    with suppress(DocumentError):  # One that has no room for more goes back as it came.
+        data = enriched(source, indexings, day)
+    return data
 
 
 def _identity(record: Record) -> list[Field]:
@@ -94,7 +104,7 @@ def _identity(record: Record) -> list[Field]:
     ]
 
 
-def _marc21(record: Record, label_language: str | None) -> list[Field]:
+def _marc21(record: Record, records: Records) -> list[Field]:
     day = f"{record.changed_at:%Y%m%d}"
     dates = f"s{record.date[:4]}    " if record.date else "nuuuuuuuu"
     fields = [
@@ -102,13 +112,13 @@ def _marc21(record: Record, label_language: str | None) -> list[Field]:
         data_field("245", "00", ("a", record.title or record.id)),
         *_notes(record, "588"),
     ]
-    return _completed(record, fields, MARC21, label_language or record.language)
+    return _completed(record, records, fields, MARC21)
 
 
-def _unimarc(record: Record, label_language: str | None) -> list[Field]:
+def _unimarc(record: Record, records: Records) -> list[Field]:
     day = f"{record.changed_at:%Y%m%d}"
     dates = f"d{record.date[:4]}    " if record.date else "u        "
-    language = label_language or record.language
+    language = records.label_language or record.language
     fields = [
         # "50" says that the record is in Unicode.
         data_field("100", "  ", ("a", f"{day}{dates}u  u0{language_code(language)}y50      ||")),
@@ -117,17 +127,13 @@ def _unimarc(record: Record, label_language: str | None) -> list[Field]:
         data_field("801", " 0", ("b", "temos"), ("c", day)),
         *_notes(record, "830"),
     ]
-    return _completed(record, fields, UNIMARC, language)
+    return _completed(record, records, fields, UNIMARC)
 
 
 def _completed(
-    record: Record, fields: list[Field], dialect: MarcDialect, language: str | None
+    record: Record, records: Records, fields: list[Field], dialect: MarcDialect
 ) -> list[Field]:
-    given = [*record.subjects]
-    for other in record.others:
-        present = {it.uri for it in given}
-        given += [it for it in other.subjects if it.uri not in present]
-    subjects = subject_fields(given, dialect, language, record.changed_at, count(1))
+    subjects = subject_fields(_indexings(record, records), dialect, record.changed_at)
     return sorted([*_identity(record), *fields, *subjects], key=attrgetter("tag"))
 
 

@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import date
-from itertools import count
+from itertools import accumulate, count, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from pymarc import Field, Indicators, Subfield
 
 from temos.shared.exports.subjects import Subject
-from temos.shared.formats.marc.binary import BinaryRecord
 from temos.shared.formats.marc.description import (
     BY_MACHINE,
     BY_PERSON,
+    GND_NUMBER,
     LANGUAGES,
     PROCESS,
     headings,
@@ -21,14 +22,18 @@ from temos.shared.formats.marc.description import (
     machine_links,
 )
 from temos.shared.formats.marc.dialects import MARC21, MarcDialect, dialect_of
-from temos.shared.formats.marc.marcxml import XmlRecord
+from temos.shared.formats.marc.marcxml import CONTROL
+from temos.shared.formats.marc.originals import Original
 from temos.shared.thesaurus import Thesaurus
-from temos.shared.thesaurus.source_codes import source_code
+from temos.shared.thesaurus.source_codes import GENRES, source_code
 from temos.shared.thesaurus.sources import named_by
 
-_CONTROL = re.compile("[\x00-\x1f\ufffe\uffff]")
+ACCEPTED = "urn:temos:accepted"
 _NUMBER = re.compile("[0-9]{1,9}")
 _PAIR = 2
+_TAG = attrgetter("tag")
+_SUBDIVIDED = "lcsh", "fast"
+_BY_LANGUAGE = "yso", "slm"
 FIELD_CHARACTERS = 2_400
 """ISO 2709 lets a field have 9,999 bytes."""
 
@@ -40,12 +45,13 @@ class Indexing(NamedTuple):
     language: str
     """That of the labels."""
     subjects: Sequence[Subject]
+    is_accepted: bool = False
 
 
-def enriched(source: BinaryRecord | XmlRecord, indexings: Sequence[Indexing], day: date) -> bytes:
+def enriched(source: Original, indexings: Sequence[Indexing], day: date) -> bytes:
     """Only what temos's models gave earlier from these thesauri is taken out.
 
-    A descriptor that the record has from anyone else is not added again.
+    A descriptor that the record has from anyone else is not added again, nor a class above it.
     """
     fields, dialect = source.record.fields, dialect_of(source.record)
     tied = [links(field, dialect) for field in fields]
@@ -60,39 +66,41 @@ def enriched(source: BinaryRecord | XmlRecord, indexings: Sequence[Indexing], da
         if any(uri in it.thesaurus for it in indexings for one in listed for uri in one.uris)
     }
     kept = [at for at, numbers in enumerate(tied) if not (numbers and numbers <= outdated)]
-    present = {
-        uri
-        for at in kept
-        for heading in found[at]
-        for thesaurus, language, _ in indexings
-        for uri in named_by(thesaurus, heading, language)
-    }
+    present: set[str] = set()
+    for thesaurus, language, *_ in indexings:
+        for uri in (
+            it for at in kept for one in found[at] for it in named_by(thesaurus, one, language)
+        ):
+            present.update(thesaurus.line_upwards(uri) if thesaurus.class_mark(uri) else [uri])
     texts = (text for at in kept for code, text in fields[at].subfields if code == dialect.link)
     taken = {int(digits[0]) for digits in map(_NUMBER.search, texts) if digits}
-    free = (number for number in count(1) if number not in taken)
-    added: list[Field] = []
-    for _, language, subjects in indexings:
-        new = [subject for subject in subjects if subject.uri not in present]
-        present.update(subject.uri for subject in new)
-        added += subject_fields(new, dialect, language, day, free)
+    added = subject_fields(indexings, dialect, day, present, taken)
     return source.rewritten(_merged(fields, kept, added))
 
 
 def subject_fields(
-    subjects: Iterable[Subject],
+    indexings: Iterable[Indexing],
     dialect: MarcDialect,
-    language: str | None,
     day: date,
-    numbers: Iterator[int],
+    present: Iterable[str] = (),
+    taken: Container[int] = (),
 ) -> Iterator[Field]:
-    """Each subject's field and then its provenance, tied by the next of the numbers."""
-    made = "d", f"{day.year}{day.month:02}{day.day:02}"
-    for subject, number in zip(subjects, numbers, strict=False):
-        link = dialect.link, dialect.link_form.format(number)
-        yield _subject_field(subject, dialect, language, link)
-        maker, score = (BY_PERSON, None) if subject.score is None else (BY_MACHINE, subject.score)
-        confidence = "c", None if score is None else f"{score:.2f}"
-        yield data_field(dialect.provenance, f"{maker} ", link, ("a", PROCESS), confidence, made)
+    """The field of each subject that is not present and its provenance, tied by a free number."""
+    made, given = ("d", f"{day.year}{day.month:02}{day.day:02}"), {*present}
+    free = (number for number in count(1) if number not in taken)
+    for _, language, subjects, is_accepted in indexings:
+        state = "u", ACCEPTED if is_accepted else None
+        for subject in subjects:
+            if subject.uri in given:
+                continue
+            given.add(subject.uri)
+            link = dialect.link, dialect.link_form.format(next(free))
+            yield _subject_field(subject, dialect, language, link)
+            maker = BY_PERSON if subject.score is None else BY_MACHINE
+            score = "c", None if subject.score is None else f"{subject.score:.2f}"
+            yield data_field(
+                dialect.provenance, f"{maker} ", link, ("a", PROCESS), score, made, state
+            )
 
 
 def data_field(tag: str, indicators: str, *subfields: tuple[str, str | None]) -> Field:
@@ -101,7 +109,7 @@ def data_field(tag: str, indicators: str, *subfields: tuple[str, str | None]) ->
 
 
 def fitted(text: str) -> str:
-    return (text if text.isprintable() else _CONTROL.sub(" ", text))[:FIELD_CHARACTERS]
+    return (text if text.isprintable() else CONTROL.sub(" ", text))[:FIELD_CHARACTERS]
 
 
 def language_code(language: str | None) -> str:
@@ -120,23 +128,29 @@ def _subject_field(
             )
         scheme = "2", code or "local"
         return data_field(dialect.other_classes, "  ", link, ("a", subject.notation), scheme, uri)
-    if code == "yso" and language in LANGUAGES:
-        code = f"yso/{language_code(language)}"
-    tag = dialect.place if subject.is_place else dialect.topic
+    tag = dialect.form if code in GENRES else dialect.place if subject.is_place else dialect.topic
+    term, *subdivisions = subject.label.split("--") if code in _SUBDIVIDED else [subject.label]
+    terms = ("a", term), *(("x", it) for it in subdivisions)
+    number = None
+    if code == "gnd" and dialect is MARC21:
+        number = GND_NUMBER[0] + subject.uri.rpartition("/")[2]
+    if code in _BY_LANGUAGE and language in LANGUAGES:
+        code = f"{code}/{language_code(language)}"
     indicators = (" 7" if code else " 4") if dialect is MARC21 else "  "
     if dialect is MARC21 and code in ("lcsh", "mesh"):
         indicators, code = " 0" if code == "lcsh" else " 2", None
-    return data_field(tag, indicators, link, ("a", subject.label), ("2", code), uri)
+    return data_field(tag, indicators, link, *terms, ("2", code), ("0", number), uri)
 
 
-def _merged(fields: list[Field], kept: list[int], added: list[Field]) -> list[int | Field]:
-    """A new field follows the last one that has no higher tag."""
-    order: list[int | Field] = [*kept]
+def _merged(fields: list[Field], kept: list[int], added: Iterable[Field]) -> list[int | Field]:
+    """A new field goes where the fewest are out of order with it.
+
+    Systems put fields of their own anywhere: Koha's 999 may come first, and Alma's 035 last.
+    """
     tags = [fields[position].tag for position in kept]
-    for field in added:
-        at = len(tags)
-        while at and tags[at - 1] > field.tag:
-            at -= 1
-        order.insert(at, field)
-        tags.insert(at, field.tag)
+    order: list[int | Field] = [*kept]
+    for tag, new in groupby(sorted(added, key=_TAG, reverse=True), _TAG):
+        in_order = [*accumulate((1 if it <= tag else -1 for it in tags), initial=0)]
+        at = in_order.index(max(in_order))
+        order[at:at] = new
     return order

@@ -84,6 +84,12 @@ def _properties(record: Record, vocabulary: _Vocabulary) -> Iterator[str]:
     if record.metadata:
         yield f"temos:metadata {Literal(as_json(record.metadata))}^^rdf:JSON"
     yield f'temos:changed "{record.changed_at.isoformat(timespec="seconds")}"^^xsd:dateTime'
+    if record.state:
+        yield f"temos:state temos:{record.state}"
+    if record.certainty is not None:
+        yield f"temos:certainty {record.certainty:.4f}"
+    for warning in record.warnings:
+        yield f"temos:warning {Literal('{code}: {message}'.format_map(warning))}"
     for subject in record.subjects:
         yield f"{vocabulary.about} {_concept(subject.uri)}"
     if record.broader:

@@ -118,7 +118,8 @@ class Records:
     def indexing(self, record: Record) -> Indexing:
         catalogued = record.catalogued
         language = catalogued.label_language if catalogued else self.label_language
-        return Indexing(self.thesaurus, language or record.language or "", record.subjects)
+        language = self.thesaurus.nearest_language(language or record.language or "")
+        return Indexing(self.thesaurus, language, record.subjects, record.state is State.ACCEPTED)
 
     def metadata_keys(self, limit: int) -> list[str]:
         """The names of the user's own fields, in the order in which they first occur."""

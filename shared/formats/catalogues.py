@@ -12,9 +12,12 @@ from temos.shared.core.errors import DocumentError, Reason
 from temos.shared.core.messages import Message
 from temos.shared.formats.decoding import tidy
 from temos.shared.formats.fields import as_date, invalid
-from temos.shared.formats.marc.binary import BinaryRecord, split_records
+from temos.shared.formats.kinds import FileKind
+from temos.shared.formats.marc.binary import split_records
 from temos.shared.formats.marc.description import described
 from temos.shared.formats.marc.marcxml import XmlRecord, is_marc, serialized
+from temos.shared.formats.marc.originals import parsed
+from temos.shared.formats.marc.sequential import SequentialRecord, split_sequential
 from temos.shared.formats.records import read_record, row_failure
 from temos.shared.formats.trees import Element, local_name, text_of
 
@@ -23,13 +26,18 @@ NO_RECORDS = "noRecordsMatch"
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}*"
 
 
-def read_marc(name: str, stream: BinaryIO, encoding: str | None) -> Iterator[Document | Failure]:
-    for number, data in enumerate(split_records(stream), 1):
+def read_marc(
+    name: str, kind: FileKind, stream: BinaryIO, encoding: str | None
+) -> Iterator[Document | Failure]:
+    split = split_sequential if kind is FileKind.ALEPH else split_records
+    for number, data in enumerate(split(stream), 1):
         try:
-            row = described(BinaryRecord(data, encoding).record)
+            row = described((original := parsed(data, encoding)).record)
         except DocumentError as error:
             yield replace(row_failure(error, _place(name, number), None), marc=data)
         else:
+            if isinstance(original, SequentialRecord):
+                row["id"] = row["id"] or original.number
             yield _outcome(row, _place(name, number), data)
 
 

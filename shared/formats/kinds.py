@@ -28,6 +28,8 @@ class FileKind(Enum):
     MAILBOX = auto()
     TMX = auto()
     MARC = auto()
+    ALEPH = auto()
+    """MARC in Aleph's sequential form."""
     XML_RECORDS = auto()
     """MARCXML, or a reply by OAI-PMH or SRU."""
 
@@ -65,9 +67,10 @@ _BINARY_SUFFIXES = PACKAGE_SUFFIXES | {"pdf", "doc", "rtf", "zip", "tar", "tgz"}
 
 _MARKUP = re.compile(rb"<(\?xml|!doctype|html|head|body|akomantoso|tei)\b", re.IGNORECASE)
 _MARC = re.compile(rb"\d{5}[ -~]{7}\d{5}[ -~]{7}(\w{3}\d{9})+(\x1e|\d{,11}\Z)")
+ALEPH_LINE = re.compile(rb"\d{9} \w[ -~]{4} [A-Z](?: |\r?$)", re.MULTILINE)
 _XML_RECORDS = re.compile(
     rb"""(?:<\?.*?>\s*|<!--.*?-->\s*)*+ <(?:\w+:)?
-    (?: OAI-PMH\b | (?:collection|records?|searchRetrieveResponse)\b
+    (?: OAI-PMH\b | (?:collection|records?|bibs?|searchRetrieveResponse)\b
         .*? (?:<(?:\w+:)?(?:leader>|controlfield\s|datafield\s) | loc\.gov/MARC21/slim) )""",
     re.DOTALL | re.VERBOSE,
 )
@@ -108,6 +111,11 @@ def identify(name: str, head: bytes, choices: Choices = ()) -> FileKind:
     start = ascii_start(head)
     if _MARC.match(start):
         return FileKind.MARC
+    if ALEPH_LINE.match(start) and b" $$" in start:
+        return FileKind.ALEPH
+    if start.startswith(b"=LDR  "):
+        cause = Message("MARC as MarcEdit's text; compile it into a .mrc file")
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, cause)
     if _XML_RECORDS.match(start):
         return FileKind.XML_RECORDS
     kind = _TEXT_SUFFIXES.get(suffix(name)) or _by_content(suffix(name), start)

@@ -230,10 +230,10 @@ class _Reader:
                 from temos.shared.formats.paged import read_paged
 
                 return self._with_attachments(*read_paged(name, stream, self.recognised))
-            case FileKind.MARC:
+            case FileKind.MARC | FileKind.ALEPH:
                 from temos.shared.formats.catalogues import read_marc
 
-                return _while_mostly_good(read_marc(name, stream, self.stated.encoding))
+                return _while_mostly_good(read_marc(name, kind, stream, self.stated.encoding))
             case FileKind.XML_RECORDS:
                 from temos.shared.formats.catalogues import read_xml_records
 

@@ -8,7 +8,7 @@ from temos.shared.core.documents import Document, Failure
 from temos.shared.core.messages import Message, joined
 from temos.shared.formats.marc.headings import Heading
 from temos.shared.thesaurus import Thesaurus
-from temos.shared.thesaurus.sources import named_by
+from temos.shared.thesaurus.sources import is_from, named_by
 
 _EXAMPLES = 5
 
@@ -21,9 +21,11 @@ class CorpusFilter:
         self._resolve = cache(self._named)
         self._language = language
         self._unknown: Counter[str] = Counter()
+        self._other_sources: Counter[str] = Counter()
         self._failures: list[str] = []
         self._unlabelled: list[str] = []
         self._other_languages: Counter[str] = Counter()
+        self._has_found = False
         self.failed = 0
 
     def usable(
@@ -38,6 +40,7 @@ class CorpusFilter:
             self._hide_answers(item)
             item.descriptors = self._uris(item.descriptors, item.language or self._language)
             if item.descriptors:
+                self._has_found = True
                 yield item
             else:
                 self._unlabelled.append(item.id)
@@ -53,9 +56,12 @@ class CorpusFilter:
 
     def warnings(self) -> list[str]:
         unknown = [spelling for spelling, _ in self._unknown.most_common(_EXAMPLES)]
+        # A catalogue has many vocabularies. They explain the result only if nothing was found.
+        sources = [] if self._has_found else [it for it, _ in self._other_sources.most_common()]
         problems = [
             (Message("documents that could not be read"), self.failed, self._failures),
             (Message("descriptors that the thesaurus lacks"), len(self._unknown), unknown),
+            (Message("other vocabularies in the records"), len(sources), sources),
             (
                 Message("documents with no known descriptor"),
                 len(self._unlabelled),
@@ -97,6 +103,10 @@ class CorpusFilter:
         for spelling in spellings:
             if found := self._resolve(spelling, language):
                 uris += found
-            else:
+            elif not (heading := Heading.spelled(spelling)):
                 self._unknown[spelling] += 1
+            elif is_from(self._thesaurus, heading) and not heading.is_form:
+                self._unknown["--".join(heading.terms) or " ".join(heading.uris)] += 1
+            else:
+                self._other_sources[heading.source or "local"] += 1
         return tuple(dict.fromkeys(uris))

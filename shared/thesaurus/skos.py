@@ -31,10 +31,12 @@ EUVOC = "http://publications.europa.eu/ontology/euvoc#"
 DEPRECATED = "http://publications.europa.eu/resource/authority/concept-status/DEPRECATED"
 YSO_PLACES = "http://www.yso.fi/onto/yso/places"
 
-# GND's files state only an entity's narrowest class, and older ones have it under `http`.
+_GND = [f"{scheme}://d-nb.info/standards/elementset/gnd#" for scheme in ("http", "https")]
+"""Older files have the first."""
+# GND's files state only an entity's narrowest class.
 _GND_PLACES = [
-    f"{scheme}://d-nb.info/standards/elementset/gnd#{name}"
-    for scheme in ("http", "https")
+    namespace + name
+    for namespace in _GND
     for name in (
         *("PlaceOrGeographicName", "AdministrativeUnit", "BuildingOrMemorial", "Country"),
         *("ExtraterrestrialTerritory", "FictivePlace", "MemberState", "NaturalGeographicUnit"),
@@ -42,6 +44,17 @@ _GND_PLACES = [
         *("ReligiousTerritory", "TerritorialCorporateBodyOrAdministrativeUnit", "WayBorderOrLine"),
     )
 ]
+# The German National Library publishes GND in an ontology of its own, and not as SKOS.
+_GND_ROLES = {
+    **{
+        f"{form}NameForThe{kind}": role
+        for form, role in (("preferred", "heading"), ("variant", "alt"))
+        for kind in ("SubjectHeading", "PlaceOrGeographicName")
+    },
+    **{f"broaderTerm{it}": "broader" for it in ("General", "Generic", "Instantial", "Partitive")},
+    "relatedTerm": "related",
+    "definition": "definition",
+}
 _TYPES = {
     **dict.fromkeys(_GND_PLACES, "place"),
     SKOS + "Concept": "concept",
@@ -104,6 +117,7 @@ _ROLES = {
     **{f"{SKOS}{kind}Match": "match" for kind in ("exact", "close", "broad", "narrow", "related")},
     SKOS + "mappingRelation": "match",
     OWL + "sameAs": "match",
+    **{namespace + name: role for namespace in _GND for name, role in _GND_ROLES.items()},
 }
 _INVERSES = {"narrower": "broader", "top": "scheme", "replaces": "replaced"}
 _NOTES = ("scope", "definition", "history")
@@ -144,6 +158,9 @@ class Statements:
                 self.typed[_TYPES[value]].add(subject)
             elif value != XL + "Label":
                 self._instances[value].append(subject)
+        elif role == "heading":
+            self.typed["concept"].add(subject)
+            self._add(subject, "preferred", value, tag)
         elif role == "form":
             self._forms[hash(subject)] = (sys.intern(tag or ""), value)
         elif role in _TEXTS:

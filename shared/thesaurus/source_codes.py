@@ -15,6 +15,8 @@ _CODES = {
     "//vocab.getty.edu/aat/": "aat",
     "//vocab.getty.edu/tgn/": "tgn",
     "//sws.geonames.org/": "geonames",
+    "//id.loc.gov/authorities/genreForms/": "lcgft",
+    ":au:slm:": "slm",
     ":au:ykl:": "ykl",
     "//dewey.info/": "ddc",
     "//id.oclc.org/worldcat/ddc/": "ddc",
@@ -23,6 +25,9 @@ _CODES = {
     "/terminology/bk/": "bkl",
 }
 CLASSIFICATIONS = frozenset({"ykl", "ddc", "udc", "rvk", "bkl"})
+DECIMAL = frozenset({"ykl", "ddc", "udc"})
+"""The classifications in which a longer number lies within the class that it starts with."""
+GENRES = frozenset({"lcgft", "slm"})
 GAZETTEERS = frozenset({"tgn", "geonames"})
 
 

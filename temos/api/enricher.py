@@ -19,6 +19,7 @@ from temos.shared.store.tables.base import now
 
 _FORMS = {
     FileKind.MARC: ("mrc",),
+    FileKind.ALEPH: ("seq",),
     FileKind.XML_RECORDS: ("xml",),
     **dict.fromkeys(TABLE_KINDS, ("csv", "tsv", "xlsx")),
 }
@@ -38,7 +39,7 @@ def enrich(
 ) -> Iterator[bytes]:
     """The file's MARC records or rows with the projects' descriptors, in pieces of bytes.
 
-    A record that cannot be indexed goes through unchanged, and `on_failure` is told.
+    A record that a project cannot index gets nothing from it, and `on_failure` is told.
     `form` is the suffix of the file to be written.
     """
     path = existing(source)

@@ -35,12 +35,12 @@ def command(names: list[str], file: Path, output: Path, **stated: Any) -> None:
     def report(failure: Failure) -> None:
         nonlocal failed
         failed += 1
-        note(f"Unchanged: {failure.message}")
+        note(f"Not enriched: {failure.message}")
 
     pieces = enrich(names, file, on_failure=report, form=suffix(output.name), **stated)
     save(_gzipped(pieces) if output.suffix.lower() == ".gz" else pieces, output)
     if failed:
-        note(f"Records that were passed through unchanged: {failed:,}")
+        note(f"Records that went through without a project's descriptors: {failed:,}")
         raise SystemExit(1)
 
 

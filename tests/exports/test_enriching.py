@@ -236,6 +236,12 @@ def test_several_projects_give_one_record(demo, cli, tmp_path):
     assert sorted(tied) == sorted({field["8"] for field in merged.get_fields("883")})
     assert len(tied) > 1
 
+    classes.write_text("<http://dewey.info/class/639/>\tDorsch\t639\n")
+    cli("train", "german", "--thesaurus", classes, "--language", "de")
+    dump.write_bytes(record("001 b", "041 ##$aeng", f"520 ##$a{COD}").as_marc())
+    assert "german: b: the language" in cli("enrich", "german,demo", dump, "-o", result).stderr
+    assert pymarc.Record(gzip.decompress(result.read_bytes())).get_fields("650")
+
 
 UNSURE = [
     Suggestion(f"urn:x:{mark}", score, True)

@@ -11,13 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from temos.shared.batches.descriptors import Source
+from temos.shared.core.documents import State
 from temos.shared.exports import rows as exports
 from temos.shared.exports import spreadsheets
 from temos.shared.exports.exporting import FORMATS
-from temos.shared.exports.records import Record
+from temos.shared.exports.records import Record, Records
 from temos.shared.exports.subjects import Subject
 from temos.shared.operations import removal
 from temos.shared.operations.demo import samples_path
+from temos.shared.thesaurus import Thesaurus
 from tests.conftest import on_both_databases
 
 DEMO = "http://example.org/demo/"
@@ -59,7 +61,8 @@ def review(client, document, finished=True, version=0):
 class Listed(list):
     """Records that come from no database."""
 
-    project, label_language = "acts", None
+    project, label_language, thesaurus = "acts", None, Thesaurus.build([])
+    indexing = Records.indexing
 
     def metadata_keys(self, limit):
         return [*dict.fromkeys(key for record in self for key in record.metadata)][:limit]
@@ -222,6 +225,14 @@ def test_rdf_links_each_resource_to_its_concepts(form, about):
         "urn:temos:acts:a%20b%3E",
     }
     assert "urn:temos:machine" in {maker for _, verb, maker in found if "wasAttributedTo" in verb}
+
+
+def test_rdf_says_where_a_document_stands():
+    warnings = [{"code": "part_skipped", "message": "cut"}]
+    found = triples(written("rdf", record(state=State.ACCEPTED, certainty=0.9, warnings=warnings)))
+    said = {verb.removeprefix("urn:temos:"): value for _, verb, value in found}
+    assert (said["state"], float(said["certainty"])) == ("urn:temos:accepted", 0.9)
+    assert said["warning"] == "part_skipped: cut"
 
 
 @given(st.sampled_from(["", "=", " @", "http://a/", "urn:", "_x0041_"]), st.text(min_size=1))

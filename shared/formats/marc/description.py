@@ -25,8 +25,8 @@ _PUBLISHERS = {"260": "b", "264": "b", "210": "c", "214": "c"}
 _SOURCES = {"0": "lcsh", "1": "lcshac", "2": "mesh", "3": "nal", "5": "cash", "6": "rvm"}
 _NOT_SORTED = re.compile("[\x88\x89\x98\x9c]|<<|>>")
 _PUNCTUATION = " /:;,="
-_LINK_NUMBER = re.compile(r"z?(\d{1,9})(\.\d+)?(\\p)?\s*")
-_GND = "(DE-588)", "http://d-nb.info/gnd/"
+_LINK_NUMBER = re.compile(r"z?(\d{1,9})(\.\d+)?(\\[a-z])?\s*")
+GND_NUMBER = "(DE-588)", "http://d-nb.info/gnd/"
 
 
 def described(record: Record) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def described(record: Record) -> dict[str, Any]:
     # A translation's 041 may list several languages in one subfield.
     languages = [language, *(code[:3] for code in found.pop("language", ()))]
     return {
-        "id": _control(record, "001").strip(),
+        "id": _control(record, "001").strip() or _koha_number(record),
         "title": " ".join(found.pop("title", ())),
         "text": "\n".join(found.pop("text", ())),
         "language": next(filter(None, map(_language, languages)), None),
@@ -65,10 +65,10 @@ def described(record: Record) -> dict[str, Any]:
 def headings(field: Field, dialect: MarcDialect) -> Iterator[Heading]:
     """Nothing for a field that holds no subject or class mark."""
     is_class = field.tag in dialect.classes
-    if not (is_class or field.tag in dialect.subjects):
+    if not (is_class or field.tag in dialect.subjects) or field.control_field:
         return
     names = (it.strip().removeprefix("(uri)") for it in field.get_subfields(dialect.identifier))
-    uris = tuple(name.replace(*_GND).strip() for name in names)
+    uris = tuple(name.replace(*GND_NUMBER).strip() for name in names)
     source = (field.get("2") or "").partition("/")[0].strip(" .").lower()
     if is_class:
         source = dialect.classes[field.tag] or source
@@ -77,11 +77,11 @@ def headings(field: Field, dialect: MarcDialect) -> Iterator[Heading]:
             mark = re.sub("[/']", "", mark) if source == "ddc" else mark
             yield Heading(source, (_plain(mark),), uris)
         return
-    if dialect is MARC21 and field.tag != "689":
+    if dialect is MARC21 and field.tag < "689":
         source = _SOURCES.get(field.indicator2, source)
     terms = tuple(map(_plain, field.get_subfields(*"axyz")))
     if terms or uris:
-        yield Heading(source, terms, uris)
+        yield Heading(source, terms, uris, field.tag == dialect.form)
 
 
 def links(field: Field, dialect: MarcDialect) -> set[int]:
@@ -116,6 +116,12 @@ def _coded(record: Record, dialect: MarcDialect) -> tuple[str, str]:
 
 def _control(record: Record, tag: str) -> str:
     return next((str(field.data) for field in record.fields if field.tag == tag), "")
+
+
+def _koha_number(record: Record) -> str:
+    """Koha keeps a record's number in 999, and leaves 001 to the cataloguer."""
+    numbers = (it.get("c") or "" for it in record.get_fields("999"))
+    return next(filter(str.isdigit, numbers), "")
 
 
 def _plain(text: str) -> str:

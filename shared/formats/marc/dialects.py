@@ -12,6 +12,8 @@ class MarcDialect(NamedTuple):
     subjects: frozenset[str]
     topic: str
     place: str
+    form: str
+    """The tag of what a document is, as against what it is about."""
     classes: Mapping[str, str]
     """For each tag of class marks, the code of its scheme, unless `$2` gives that."""
     other_classes: str
@@ -41,9 +43,10 @@ MARC21 = MarcDialect(
         audience="521a",
         kind="336a 380a",
     ),
-    subjects=frozenset({"600", "610", "611", "630", "647", "648", "650", "651", "655", "689"}),
+    subjects=frozenset(map(str, (600, 610, 611, 630, 647, 648, 650, 651, 655, 689, 690))),
     topic="650",
     place="651",
+    form="655",
     classes={"050": "lcc", "080": "udc", "082": "ddc", "083": "ddc", "084": ""},
     other_classes="084",
     identifier="0",
@@ -67,6 +70,7 @@ UNIMARC = MarcDialect(
     subjects=frozenset({"600", "601", "602", "604", "605", "606", "607", "608"}),
     topic="606",
     place="607",
+    form="608",
     classes={"675": "udc", "676": "ddc", "680": "lcc", "686": ""},
     other_classes="686",
     identifier="3",
