@@ -14,8 +14,8 @@ from temos.cli.reading import read_in_groups
 from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table
 from temos.shared.analyses.entities.examples import read_examples
 from temos.shared.analyses.entities.folding import Folder
-from temos.shared.analyses.entities.rule_files import parse_rules
 from temos.shared.analyses.entities.sample import TextSample
+from temos.shared.analyses.entities.saved_rules import plain_rules
 from temos.shared.analyses.entities.tagger import Tagger
 from temos.shared.core.documents import Document, Failure
 from temos.shared.core.errors import DocumentError, InputError
@@ -83,8 +83,7 @@ def _read_rules(path: Path) -> str:
         text = decode(path.read_bytes())
     except DocumentError as error:
         raise InputError(str(error), file=str(path)) from None
-    parse_rules(text, str(path))
-    return text
+    return plain_rules(text, str(path))
 
 
 def _spool(read: Iterable[Document | Failure], spool: IO[bytes]) -> tuple[TextSample, int]:

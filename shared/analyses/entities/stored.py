@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from temos.shared.analyses.entities.examples import MOST_CHARACTERS, Example, Examples
 from temos.shared.analyses.entities.passages import Entity
-from temos.shared.analyses.entities.rule_files import parse_rules
+from temos.shared.analyses.entities.saved_rules import plain_rules
 from temos.shared.core.errors import ConflictError
 from temos.shared.store.database import upsert
 from temos.shared.store.tables.entities import EntityExample, EntityRules
@@ -18,7 +18,7 @@ def rules(session: Session, project_id: int) -> str:
 
 
 def set_rules(session: Session, project_id: int, text: str) -> None:
-    parse_rules(text)
+    text = plain_rules(text)
     add = upsert(session, EntityRules).values(project_id=project_id, text=text)
     session.execute(add.on_conflict_do_update(index_elements=["project_id"], set_={"text": text}))
 

@@ -5,6 +5,7 @@ import pytest
 
 from temos.shared.analyses.entities.examples import read_examples
 from temos.shared.analyses.entities.rule_files import parse_rules
+from temos.shared.analyses.entities.saved_rules import plain_rules
 from temos.shared.core.documents import Document
 from temos.shared.core.errors import InputError
 from tests.conftest import on_both_databases
@@ -106,8 +107,19 @@ def test_offsets_may_have_passed_through_a_table():
     assert read_examples([("a.jsonl", [document])])["en"][0].entities == [(4, 8, "PER")]
 
 
+def read_rules(text):
+    plain = plain_rules(text)
+    assert plain_rules(plain) == plain
+    return parse_rules(plain)
+
+
+def test_rules_that_were_stored_keep_their_meaning():
+    stored = "ORG: Oak, Inc.\nLOC: A,B; Riga\tAda"
+    assert [entry for _, entry in parse_rules(stored)] == ["Oak, Inc.", "A,B", "Riga", "Ada"]
+
+
 def test_rules_may_be_pasted_from_a_spreadsheet():
-    assert parse_rules("LOC: Lie\u0300ge\0\tRiga") == [("LOC", "Liège"), ("LOC", "Riga")]
+    assert read_rules("LOC: Lie\u0300ge\0\tRiga") == [("LOC", "Liège"), ("LOC", "Riga")]
 
 
 @pytest.mark.parametrize(
@@ -118,15 +130,18 @@ def test_rules_may_be_pasted_from_a_spreadsheet():
         "ORG:,Seimas,* agency\n,,",
         "sep=;\n* agency;ORG: Seimas",
         '"ORG: Seimas; * agency";;',
+        "Our names;\n;\nORG: Seimas; * agency",
+        'Rule,Notes\nORG: Seimas,"Seen, by Ada"\nORG: * agency,New',
+        "Label;Source;Name\nORG:;Ada;Seimas\nORG:;;* agency",
     ],
 )
 def test_rules_as_spreadsheets_save_them(text):
-    assert parse_rules(text) == [("ORG", "Seimas"), ("ORG", "* agency")]
+    assert read_rules(text) == [("ORG", "Seimas"), ("ORG", "* agency")]
 
 
 @pytest.mark.parametrize("text", ["ORG: Oak, Inc.;", '"ORG: Oak, Inc.",', '"ORG: Oak, Inc."'])
 def test_a_name_may_have_a_comma(text):
-    assert parse_rules(text) == [("ORG", "Oak, Inc.")]
+    assert read_rules(text) == [("ORG", "Oak, Inc.")]
 
 
 @pytest.mark.parametrize(
@@ -135,12 +150,14 @@ def test_a_name_may_have_a_comma(text):
         ("ORG: Seimas, Europol", "line 1: put semicolons"),
         ("ORG: Seimas; Europol\tseen", "line 1: 'seen' may be a note"),
         ('"ORG: Seimas; Europol",seen', "line 1: 'seen' may be a note"),
-        ("ORG: Seimas;seen\nLOC: Riga;seen", "line 2: 'seen' may be a note"),
+        ("ORG: Seimas;Seen\nLOC: Riga;Seen", "line 2: 'Seen' may be a note"),
+        ("ORG: Seimas,seen in May", "line 1: 'seen in May' may be a note"),
+        ("ORG Seimas\nLOC: Riga", "line 1: write a label"),
     ],
 )
 def test_rules_that_read_two_ways_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
-        parse_rules(text)
+        read_rules(text)
 
 
 def test_the_job_folds_names_and_feeds_the_page_and_the_facet(service, demo, send, client):
