@@ -9,7 +9,7 @@ from typing import BinaryIO
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from temos.shared.batches import batches, outcomes, scan_parts
+from temos.shared.batches import batches, outcomes, realigning, scan_parts
 from temos.shared.batches.outcomes import UploadEntry
 from temos.shared.core.batching import GROUP_CHARACTERS, GROUP_ITEMS
 from temos.shared.core.documents import Document, Failure
@@ -19,6 +19,8 @@ from temos.shared.formats.kinds import HEAD_BYTES
 from temos.shared.formats.reading import Member, is_paged, is_quick, read_file, unpack
 from temos.shared.formats.sandbox import isolated
 from temos.shared.formats.scans import LongScanError, Recognised
+from temos.shared.projects import projects
+from temos.shared.queue import leases
 from temos.shared.queue.broker import Broker
 from temos.shared.queue.tasks import Lane
 from temos.shared.service.service import Service
@@ -52,15 +54,18 @@ def read(
         for outlet in outlets:
             stack.enter_context(outlet.writer)
         step = _Step(service.broker, outlets)
-        for upload in uploads:
-            file = files[upload.blob or ""]
+
+        def contents(upload: Upload, skip: int, known: Recognised | None) -> Iterator[Content]:
+            file, timeout = files[upload.blob or ""], service.settings.read_timeout
             if task.lane == Lane.INDEX:
-                contents = _contents(upload, file, batch, upload.entries_read)
-            else:
-                timeout = service.settings.read_timeout
-                contents = _isolated_contents(upload, file, batch, recognised, timeout, check)
+                return _contents(upload, file, batch, skip)
+            return _isolated_contents(upload, file, batch, skip, known, timeout, check)
+
+        for upload in uploads:
+            if upload.read_earlier:
+                _realign(service.database, outlets, upload, contents(upload, 0, None))
             try:
-                step.add_all(upload, contents, between)
+                step.add_all(upload, contents(upload, upload.entries_read, recognised), between)
             except LongScanError as scan:
                 for its_batch, each in held:
                     with suppress(*WITHDRAWN), service.database.write() as session:
@@ -73,6 +78,22 @@ def read(
 def _unread(session: Session, task: Task) -> Sequence[Upload]:
     unread = select(Upload).where(Upload.id.in_(task.items), ~Upload.finished)
     return session.scalars(unread.order_by(Upload.id)).all()
+
+
+def _realign(
+    database: Database, outlets: list["_Outlet"], upload: Upload, contents: Iterator[Content]
+) -> None:
+    """A file of one entry, such as a scan, is not read twice for this."""
+    with database.read() as session:
+        may_differ = len(realigning.stored_names(session, upload)) > 1
+    read = contents if may_differ else ()
+    names = [it.name if isinstance(it, Member) else it.id for it in read]
+    for outlet in outlets:
+        with database.write() as session:
+            projects.hold(session, outlet.batch.project_id, alone=True)
+            leases.renew(session, outlet.task)
+            own = outlet.uploads[upload.file, upload.member]
+            realigning.realign(session, outlet.task, own, names)
 
 
 class _Outlet:
@@ -178,12 +199,13 @@ def _isolated_contents(
     upload: Upload,
     file: BinaryIO,
     batch: Batch,
+    skip: int,
     recognised: Recognised | None,
     timeout: int,
     check: Callable[[], None],
 ) -> Iterator[Content]:
     """A crash counts only if it recurs at the same place: the first may be someone else's kill."""
-    count, crashed_at = upload.entries_read, None
+    count, crashed_at = skip, None
 
     def produce() -> Iterator[Content | LongScanError]:
         try:

@@ -23,7 +23,8 @@ from temos.shared.queue import tasks
 from temos.shared.queue.tasks import Lane
 from temos.shared.review import reviews
 from temos.shared.store.tables.base import now
-from temos.shared.store.tables.batches import Batch, Result
+from temos.shared.store.tables.batches import Batch, Result, Upload
+from temos.shared.store.tables.work import Task
 from temos.workers import indexing, inline, reading
 from temos.workers.inline import run_next_job, run_next_task
 from tests.batches import uploads
@@ -269,3 +270,31 @@ def test_the_release_s_waiting_and_cancelled_work_goes_on(database_url, tmp_path
     work_off(service)
     for path in paths.values():
         assert counts(client.get(path)) == ("finished", False, 10, 9, 1, 0)
+
+
+@on_both_databases
+@pytest.mark.parametrize("is_half_read", [True, False])
+def test_a_file_that_an_earlier_release_numbered_otherwise_is_stored_once(
+    service, plain, send, client, monkeypatch, is_half_read
+):
+    name, content, expected = uploads.make((["good"] * 2, "html", ["good"] * 6, "html"))
+    table, read_file = expected[0].file, reading.read_file
+
+    def without_the_first_table(name, *arguments, **options):
+        unread = [Failure(name, Reason.UNSUPPORTED_FORMAT, "no text column")]
+        return iter(unread) if name == table else read_file(name, *arguments, **options)
+
+    monkeypatch.setattr(reading, "read_file", without_the_first_table)
+    path = f"/api/v1/batches/{send(plain, {name: content}, work=not is_half_read).id}"
+    if is_half_read:
+        read_one_step(service)
+    monkeypatch.setattr(reading, "read_file", read_file)
+    with service.database.write() as session:
+        session.execute(update(Task).values(token=None))
+        session.execute(update(Upload).values(read_earlier=True))
+    work_off(service)
+    assert [it["id"] for it in results(client, path)] == [table, *(it.mark for it in expected[3:])]
+    assert client.post(f"{path}/retry").status_code == 202
+    work_off(service)
+    assert [it["id"] for it in results(client, path)] == [it.mark for it in expected]
+    assert counts(client.get(path)) == ("finished", False, 12, 12, 0, 0)
