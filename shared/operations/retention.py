@@ -4,15 +4,17 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, delete, exists, select
 
 from temos.shared.batches import deletion, originals
 from temos.shared.core.errors import ForbiddenError, NotFoundError
 from temos.shared.operations import removal
 from temos.shared.operations.removal import CorpusFate
-from temos.shared.projects import models, projects
+from temos.shared.projects import corpus, imports, models, projects
 from temos.shared.store.database import Database
 from temos.shared.store.tables.batches import Batch, Upload
+from temos.shared.store.tables.imports import Import
+from temos.shared.store.tables.team import BulkEdit
 
 
 class Pruned(NamedTuple):
@@ -60,6 +62,23 @@ def drop_models(database: Database, keep: int) -> int:
         for model in old:
             models.remove(session, model.project_id, model.name)
     return len(old)
+
+
+def drop_undo(database: Database, before: datetime) -> int:
+    """Make old imports, thesaurus loads and bulk edits final, and count them.
+
+    What Annif's API was taught stays listed, as that is what gives it its weight.
+    """
+    ended = Import.finished_at.is_not(None) | Import.undone_at.is_not(None)
+    old = select(Import).where(Import.created_at < before, ended, Import.name != corpus.LEARNT)
+    with database.read() as session:
+        records = session.scalars(old.order_by(Import.id)).all()
+    for record in records:
+        with suppress(NotFoundError), database.write() as session:
+            imports.forget(session, record)
+    with database.write() as session:
+        edits = session.connection().execute(delete(BulkEdit).where(BulkEdit.created_at < before))
+    return len(records) + edits.rowcount
 
 
 def _finished(database: Database, before: datetime, *conditions: ColumnElement[bool]) -> list[str]:

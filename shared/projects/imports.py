@@ -1,14 +1,16 @@
 """The list of a project's imports, and taking a corpus import back."""
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import delete, exists, select
+from sqlalchemy.orm import Session, aliased
 
 from temos.shared.core.errors import ConflictError, NotFoundError
-from temos.shared.projects import corpus
+from temos.shared.projects import corpus, projects
 from temos.shared.queue import jobs
+from temos.shared.store import blobs
 from temos.shared.store.paging import Page, Window, paged
 from temos.shared.store.tables.base import now
-from temos.shared.store.tables.imports import Import, ImportKind
+from temos.shared.store.tables.imports import CoveredLabelling, Import, ImportKind, ReplacedDocument
+from temos.shared.store.tables.projects import CorpusDocument
 from temos.shared.store.tables.work import Job
 
 
@@ -52,6 +54,31 @@ def withdraw_abandoned(session: Session, project_id: int, retried_job: int | Non
     query = query.where((Job.state == "failed") | (Job.id == retried_job))
     for record in session.scalars(query.with_for_update(of=Import, key_share=True)).all():
         withdraw(session, record)
+
+
+def forget(session: Session, record: Import) -> None:
+    """Make an import final: drop it from the list, with all that only its undoing needed."""
+    projects.hold(session, record.project_id, alone=True)
+    projects.by_id(session, record.project_id, lock=True)
+    covered, later = CoveredLabelling, aliased(CoveredLabelling)
+    buried = covered.entry_id.in_(
+        select(ReplacedDocument.id)
+        .filter_by(replaced_by=record.id)
+        .union(
+            *(
+                select(it.id).filter_by(import_id=record.id)
+                for it in (CorpusDocument, ReplacedDocument)
+            )
+        )
+    ) | exists().where(
+        later.entry_id == covered.entry_id, later.id > covered.id, later.import_id == record.id
+    )
+    connection = session.connection()
+    connection.execute(delete(covered).where(covered.project_id == record.project_id, buried))
+    earlier = connection.scalar(
+        delete(Import).filter_by(id=record.id).returning(Import.earlier_blob)
+    )
+    blobs.drop(session, [earlier or ""])
 
 
 def cancel_job(session: Session, job: Job) -> None:

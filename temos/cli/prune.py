@@ -20,17 +20,21 @@ _DAYS = click.IntRange(0, 36_500)
     "--models", type=click.IntRange(0), metavar="N", help="Keep N besides the active one."
 )
 @click.option("--deletions", type=_DAYS, metavar="DAYS", help="Drop older deletions from the feed.")
+@click.option("--undo", type=_DAYS, metavar="DAYS", help="Make older imports and bulk edits final.")
 @click.option("--with-reviews", is_flag=True, help="Let --batches delete reviewed batches too.")
 def command(
     originals: int | None,
     batches: int | None,
     models: int | None,
     deletions: int | None,
+    undo: int | None,
     with_reviews: bool,
 ) -> None:
     """Drop old uploads and models in every project. The corpus stays."""
-    if originals is None and batches is None and models is None and deletions is None:
-        raise click.UsageError("say what to drop: --originals, --batches, --models or --deletions")
+    if {originals, batches, models, deletions, undo} == {None}:
+        raise click.UsageError(
+            "say what to drop: --originals, --batches, --models, --deletions or --undo"
+        )
     service = Service()
     database = service.database
     if batches is not None:
@@ -45,4 +49,6 @@ def command(
         note(f"Models deleted: {retention.drop_models(database, models):,}")
     if deletions is not None:
         note(f"Ids dropped: {feed.forget_deletions(database, now() - timedelta(deletions)):,}")
+    if undo is not None:
+        note(f"Changes made final: {retention.drop_undo(database, now() - timedelta(undo)):,}")
     removal.leave_no_trace(service)

@@ -1,3 +1,4 @@
+import shutil
 import time
 
 import pytest
@@ -8,7 +9,7 @@ import temos
 from temos.shared.batches import batches, documents
 from temos.shared.core.errors import ConflictError
 from temos.shared.operations import removal
-from temos.shared.operations.demo import corpus_path, samples_path
+from temos.shared.operations.demo import corpus_path, samples_path, thesaurus_path
 from temos.shared.projects.model_files import TRUSTED_SECONDS
 from temos.shared.service.service import Service
 from temos.shared.store.tables import all_tables
@@ -83,6 +84,28 @@ def test_retention_drops_what_is_old_and_spares_what_is_in_use(service, demo, se
     with service.database.read() as session:
         assert batches.get(session, waiting.id).total == 3
     assert cli("index", "demo", samples_path).exit_code == 0
+
+
+@on_both_databases
+def test_old_imports_become_final_and_leave_nothing_behind(service, cli, tmp_path):
+    def imported(text, descriptor, **options):
+        document = temos.Document("a", text, language="en", descriptors=(descriptor,))
+        return temos.train("small", [document], method="labels", **options)
+
+    imported("Cod", "fisheries", thesaurus=thesaurus_path)
+    imported("Cod", "fishing quota")
+    imported("Herring", "fisheries", replace=True)
+    imported("Herring", "fishing quota", thesaurus=shutil.copy(thesaurus_path, tmp_path / "2.ttl"))
+    before = contents(service)
+    assert before["corpus_covered"] and before["corpus_replaced"]
+    assert "made final: 0" in cli("prune", "--undo", 1).stderr
+    assert "made final: 6" in cli("prune", "--undo", 0).stderr
+    after = contents(service)
+    assert not after["imports"] + after["corpus_covered"] + after["corpus_replaced"]
+    assert len(after["chunks"]) == len(before["chunks"]) - 1
+    assert cli("imports", "undo", "small", imported("Herring", "forest").import_id).exit_code == 0
+    [entry] = contents(service)["corpus"]
+    assert "Herring" in entry and "fishing-quota" in entry
 
 
 def test_a_damaged_model_file_is_fetched_again(service, demo, home):
