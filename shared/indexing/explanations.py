@@ -88,6 +88,8 @@ def explain(
         ]
     places = _Places(document, batch)
     support += naming_weights(batch, router.thesaurus, descriptors.tolist())
+    read = router.without_letterhead(language, batch).tokens
+    support *= np.isin(batch.tokens.starts, read.starts)
     values: list[list[FieldValue]] = [[] for _ in known]
     if isinstance(scorer, FieldExplainer):
         values = scorer.fields(document, descriptors)

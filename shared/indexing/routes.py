@@ -77,9 +77,17 @@ class Router:
     def score(self, language: str, batch: TokenBatch) -> Scored:
         if not self.adapts:
             return Scored(self.route(language).scorer.score(batch), [None] * len(batch))
+        return self._kept_adapted(language).score(batch)
+
+    def without_letterhead(self, language: str, batch: TokenBatch) -> TokenBatch:
+        if not (self.adapts and self.folder.part(f"letterhead-{language}").arrays):
+            return batch
+        return self._kept_adapted(language).without_letterhead(batch)
+
+    def _kept_adapted(self, language: str) -> AdaptedScorer:
         if language not in self._adapted:
             self._adapted[language] = self.adapted(language)
-        return self._adapted[language].score(batch)
+        return self._adapted[language]
 
     def adapted(self, language: str) -> AdaptedScorer:
         scorer, part = self.route(language).scorer, self.folder.part(f"letterhead-{language}")

@@ -32,6 +32,10 @@ def test_the_issuer_is_no_subject_and_no_other_word_of_it_is_kept(trained, other
     assert share_with(model, papers, "banking") < 0.1
     words = [it["word"] for it in model.report["letterheads"]["en"]]
     assert "banking" in words and "zorp" not in words
+    [why] = model.explain(papers[0], [DEMO + "banking"])
+    assert "banking" not in [it.word.lower() for it in why.words]
+    [why] = model.explain(papers[0], others[0].descriptors[:1])
+    assert why.words
     assert [it.title for it in model.index(papers)] == [it.title for it in papers]
     assert trained([], collection=papers[::-1]).id == model.id
 

@@ -69,11 +69,16 @@ class AdaptedScorer:
             ranking = senses.checked(batch, ranking, self.thesaurus_scorer.prior)
         return Scored(ranking, familiarity)
 
+    def without_letterhead(self, batch: TokenBatch) -> TokenBatch:
+        """The other words stay at their places in the text."""
+        if not self.letterhead:
+            return batch
+        labels = self.thesaurus_scorer.prior.matcher
+        return self.letterhead.removed(batch, self.reader, labels, self.hyper)
+
     def _score(self, batch: TokenBatch) -> Scored:
         titled = np.array([bool(it.title.strip()) for it in batch.documents])
-        if self.letterhead:
-            labels = self.thesaurus_scorer.prior.matcher
-            batch = self.letterhead.removed(batch, self.reader, labels, self.hyper)
+        batch = self.without_letterhead(batch)
         if not (self.corpus_scorer and (profile := self.corpus_scorer.profile)):
             return Scored(self.scorer.score(batch), [None] * len(batch))
         hyper = self.hyper
