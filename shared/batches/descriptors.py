@@ -1,11 +1,11 @@
 """The one answer to what a stored document's descriptors are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqlalchemy import case, select
+from sqlalchemy import ColumnElement, case, select
 from sqlalchemy.orm import Session
 
 from temos.shared.core.certainty import Outlook
@@ -19,6 +19,9 @@ REVIEWED = case((Review.finished_at.is_not(None), Review.descriptors)).label("re
 """The URIs of the last finished review, or NULL, in a query that has an outer join to `Review`."""
 CORRECTED = select(Correction.uris).filter_by(document_id=StoredDocument.id).label("corrected")
 """What bulk edits added and removed, or NULL, in a query of `StoredDocument`."""
+
+STATES = State.WAITING, State.ACCEPTED, State.FINISHED
+"""Those that `state_of` gives. Only the queue knows of drafts."""
 
 
 class Source(StrEnum):
@@ -72,6 +75,16 @@ def state_of(accepted_at: datetime | None, reviewed: Sequence[str] | None) -> St
     if reviewed is not None:
         return State.FINISHED
     return State.ACCEPTED if accepted_at else State.WAITING
+
+
+def is_in(states: Collection[str]) -> ColumnElement[bool]:
+    """`state_of` for a query of `Result` with an outer join to `Review`. A failure has no state."""
+    state = case(
+        (Review.finished_at.is_not(None), State.FINISHED.value),
+        (Result.accepted_at.is_not(None), State.ACCEPTED.value),
+        (Result.reason.is_(None), State.WAITING.value),
+    )
+    return state.in_(states)
 
 
 def rounded(certainty: float | None) -> float | None:

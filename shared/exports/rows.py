@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Row, Select, case, select, tuple_
 
-from temos.shared.batches.descriptors import CORRECTED, REVIEWED
+from temos.shared.batches.descriptors import CORRECTED, REVIEWED, is_in
 from temos.shared.store.database import Database
 from temos.shared.store.tables.batches import INPUT_ORDER, Batch, Result, StoredDocument
 from temos.shared.store.tables.reviews import Review
@@ -29,6 +29,7 @@ class Selection:
     owner_id: int | None = None
     document_ids: Sequence[int] | None = None
     since: datetime | None = None
+    states: Sequence[str] = ()
 
 
 def rows(database: Database, selection: Selection, *, with_marc: bool = False) -> Iterator[AnyRow]:
@@ -89,4 +90,6 @@ def _selected(columns: Select[*tuple[Any, ...]], selection: Selection) -> Select
     if selection.owner_id is not None:
         query = query.join(Batch, Batch.id == StoredDocument.batch_id)
         query = query.where(Batch.owner_id == selection.owner_id)
+    if selection.states:
+        query = query.where(is_in(selection.states))
     return query.where(selection.since <= _CHANGED_AT) if selection.since else query

@@ -7,7 +7,8 @@ from tantivy import Query
 
 from temos.shared.batches import collection
 from temos.shared.batches.collection import Item
-from temos.shared.core.documents import Progress, State, no_progress
+from temos.shared.batches.descriptors import STATES
+from temos.shared.core.documents import Progress, no_progress
 from temos.shared.core.errors import InputError
 from temos.shared.formats.decoding import SURROGATE
 from temos.shared.search import follower, queries
@@ -31,8 +32,6 @@ from temos.shared.search.snippets import Snippets
 from temos.shared.service.service import Service
 from temos.shared.store.paging import Window
 from temos.shared.store.tables.projects import Project
-
-_STATES = State.WAITING, State.ACCEPTED, State.FINISHED
 
 
 class Search:
@@ -135,8 +134,8 @@ class Search:
 
     def _value(self, facet: Facet, typed: str) -> str:
         """The value that the index has for a filter as a user may type it."""
-        if facet is Facet.STATE and typed.lower() not in _STATES:
-            raise InputError("the state must be one of %(names)s", names=", ".join(_STATES))
+        if facet is Facet.STATE and typed.lower() not in STATES:
+            raise InputError("the state must be one of %(names)s", names=", ".join(STATES))
         if facet in {Facet.LANGUAGE, Facet.STATE}:
             return typed.lower()
         if facet not in {Facet.DESCRIPTOR, Facet.DOMAIN}:

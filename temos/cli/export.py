@@ -9,6 +9,7 @@ import click
 from temos.cli.saving import save
 from temos.cli.terminal import progress_bar
 from temos.shared.batches import batches, visibility
+from temos.shared.batches.descriptors import STATES
 from temos.shared.core.errors import NotFoundError
 from temos.shared.exports.exporting import BATCH_FORMATS, FORMATS, as_moment, export
 from temos.shared.exports.records import Level
@@ -29,6 +30,13 @@ from temos.shared.store.tables.projects import Project
 @click.option("--batch", metavar="ID", help="Only this batch, in input order.")
 @click.option("--search", metavar="QUERY", help="Only what this search finds.")
 @click.option("--since", metavar="DATE", help="Only what was indexed or reviewed since then.")
+@click.option(
+    "--state",
+    "states",
+    multiple=True,
+    type=click.Choice([*map(str, STATES)]),
+    help="Only documents in this state. May be repeated.",
+)
 @click.option("--labels", metavar="L", help="Their language; else each document's own.")
 @click.option("--level", type=click.Choice([*map(str, Level)]), default=Level.DESCRIPTORS.value)
 @click.option("--analysis", metavar="KIND", help="The latest result of this analysis instead.")
@@ -39,6 +47,7 @@ def command(
     batch: str | None,
     search: str | None,
     since: str | None,
+    states: tuple[str, ...],
     labels: str | None,
     level: str,
     analysis: str | None,
@@ -56,7 +65,7 @@ def command(
         companions = visibility.companions(session, None, chosen) if chosen else []
     language = as_language(labels or "")
     if analysis:
-        if batch or search or since:
+        if batch or search or since or states:
             raise click.UsageError("an analysis is exported whole")
         _write(_analysis(service, project, analysis, form, language), output)
         return
@@ -65,6 +74,7 @@ def command(
         batch_id=batch,
         document_ids=_found(service, project, search) if search else None,
         since=as_moment(since) if since else None,
+        states=states,
     )
     chunks = export(
         service,

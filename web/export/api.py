@@ -8,6 +8,7 @@ from flask import Response
 from marshmallow import fields
 
 from temos.shared.batches import visibility
+from temos.shared.batches.descriptors import STATES
 from temos.shared.core.roles import Role
 from temos.shared.exports.exporting import BATCH_FORMATS, as_moment, export
 from temos.shared.exports.records import Level
@@ -37,6 +38,10 @@ class ExportQuery(Schema):
     )
 
 
+class BatchExportQuery(ExportQuery):
+    state = fields.List(fields.String(validate=OneOf([*map(str, STATES)])), load_default=list)
+
+
 class SearchExportQuery(SearchQuery, ExportQuery):
     pass
 
@@ -57,7 +62,7 @@ def project_export(project: Project, query: dict[str, Any]) -> Response:
 
 @blueprint.get("/batches/<batch>/export")
 @allow(Role.UPLOADER)
-@blueprint.input(ExportQuery, location="query", arg_name="query")
+@blueprint.input(BatchExportQuery, location="query", arg_name="query")
 @blueprint.output(FileSchema(), content_type="application/octet-stream")
 def batch_export(batch: Batch, query: dict[str, Any]) -> Response:
     """Export a batch's documents, in input order.
@@ -66,7 +71,7 @@ def batch_export(batch: Batch, query: dict[str, Any]) -> Response:
     """
     with read() as session:
         companions = visibility.companions(session, caller(), batch)
-    return _download(batch.id, query, companions, batch_id=batch.id)
+    return _download(batch.id, query, companions, batch_id=batch.id, states=query["state"])
 
 
 def _download(

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, render_template, request
 
+from temos.shared.batches.descriptors import STATES
 from temos.shared.core.roles import Role
 from temos.shared.exports.exporting import BATCH_FORMATS, FORMATS, levels
 from temos.shared.exports.records import Level
@@ -18,7 +19,7 @@ blueprint = Blueprint("export", __name__)
 @blueprint.get("/projects/<project>/export")
 @allow(Role.UPLOADER)
 def index(project: Project) -> str:
-    names = SearchQuery().fields
+    names = SearchQuery().fields.keys() - {"state"}
     search = [(name, it) for name, it in request.args.items(multi=True) if name in names and it]
     return _form(search=search)
 
@@ -38,5 +39,6 @@ def _form(**chosen: object) -> str:
         formats=[(name, translated(form.title)) for name, form in formats.items()],
         label_languages=thesaurus.languages if thesaurus else [],
         levels=levels(thesaurus) if thesaurus else [Level.DESCRIPTORS],
+        states=STATES,
         **chosen,
     )
