@@ -11,6 +11,7 @@ from temos.shared.projects import lexicons, parallel
 from temos.shared.store.tables.projects import Project
 from temos.web.core.access import allow
 from temos.web.core.context import back, read, write
+from temos.web.core.templating import language_name
 from temos.web.lexicons.intake import accept_parallel_text
 
 blueprint = Blueprint("lexicons", __name__, url_prefix="/projects/<project>/lexicons")
@@ -20,9 +21,10 @@ blueprint = Blueprint("lexicons", __name__, url_prefix="/projects/<project>/lexi
 @allow(Role.INDEXER)
 def index(project: Project) -> str:
     with read() as session:
+        rows = lexicons.languages(session, project)
         return render_template(
             "lexicons/index.html",
-            rows=lexicons.languages(session, project),
+            rows=sorted(rows, key=lambda it: (not it.documents, language_name(it.language))),
             job=listings.last_job(session, project.id, "parallel"),
         )
 
