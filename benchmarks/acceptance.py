@@ -19,7 +19,7 @@ from benchmarks.methods import LEXCORPUS, labelled, trained
 from benchmarks.stored import eurovoc
 from temos.cli.figures import percent
 from temos.shared.core import lottery
-from temos.shared.core.certainty import Gate, is_familiar, mostly_familiar
+from temos.shared.core.certainty import Gate, drifts, kind_of
 from temos.shared.core.documents import Document, Indexed, Suggestion
 from temos.shared.core.policy import Policy
 from temos.shared.indexing.model import Model
@@ -40,8 +40,10 @@ Scored = tuple[float | None, list[Suggestion], list[str]]
 
 
 class Upload(NamedTuple):
-    familiar: bool
+    familiarity: float | None
     case: Case
+    language: str = ""
+    route: str = "corpus"
 
 
 def _scored(model: Model, documents: Sequence[Document]) -> list[Scored]:
@@ -90,23 +92,19 @@ def _cached(path: Path) -> dict[str, list[Scored]]:
 
 def _uploads(scored: Sequence[Scored], target: float) -> list[Upload]:
     policy = Policy(target, accepts=True)
-    return [
-        Upload(is_familiar("corpus", like), Case.of(policy.applied(found), given))
-        for like, found, given in scored
-    ]
+    return [Upload(like, Case.of(policy.applied(found), given)) for like, found, given in scored]
 
 
 def _accepted(
     held_out: Sequence[Upload], uploads: Sequence[Upload], reviews: int, target: float
 ) -> list[Case]:
     """Of the uploads, once the first so many are reviewed."""
-    if not mostly_familiar([it.familiar for it in uploads]):
-        uploads = [it._replace(familiar=False) for it in uploads]
-    accepted = []
+    drifted, accepted = drifts(uploads), []
     for familiar in (True, False):
-        known, reviewed, waiting = (
-            [it.case for it in part if it.familiar == familiar]
-            for part in (held_out, uploads[:reviews], uploads[reviews:])
+        known = [it.case for it in held_out if familiar]
+        reviewed, waiting = (
+            [it.case for it in part if kind_of(it, drifted).familiar == familiar]
+            for part in (uploads[:reviews], uploads[reviews:])
         )
         gate, _ = forecast(known, reviewed, [it.outlook for it in reviewed + waiting], target)
         accepted += _passing(gate, waiting)

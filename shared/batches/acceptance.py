@@ -4,13 +4,14 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from sqlalchemy import exists, func, select, update
 from sqlalchemy.orm import Session
 
 from temos.shared.core import lottery
-from temos.shared.core.certainty import Gate, Outlook, is_familiar, kind_of, mostly_familiar
+from temos.shared.core.certainty import Gate, Outlook, drifts, kind_of
 from temos.shared.projects import projects
 from temos.shared.store.database import among, upsert
 from temos.shared.store.tables.acceptance import Acceptance, Draw
@@ -26,6 +27,14 @@ IS_PENDING = ~exists().where(
 _TELLING_UPLOADS = 200
 _NOTICEABLE = 0.02
 """A new fit that moves a certainty by less is not worth a change of the document."""
+
+
+class LatestUpload(NamedTuple):
+    language: str | None
+    route: str | None
+    familiarity: float | None
+    model: str | None
+    accepted_at: datetime | None
 
 
 def basis_of(project: Project, tightened_by: float) -> str:
@@ -44,19 +53,16 @@ def gates_in_force(project: Project, standing: Acceptance | None) -> dict[str, G
     return gates
 
 
-def drifted_languages(session: Session, project_id: int) -> set[str | None]:
-    """Return the languages whose latest uploads are mostly unlike the corpus."""
+def latest_uploads(session: Session, project_id: int) -> list[LatestUpload]:
+    """Those that a model has indexed, and which tell what the project is being sent."""
     latest = (
-        select(Result.language, Result.route, Result.familiarity)
+        select(*(getattr(Result, name) for name in LatestUpload._fields))
         .join(StoredDocument, StoredDocument.id == Result.document_id)
         .where(StoredDocument.project_id == project_id, Result.route > "")
         .order_by(StoredDocument.id.desc())
         .limit(_TELLING_UPLOADS)
     )
-    uploads = defaultdict(list)
-    for language, route, familiarity in session.execute(latest):
-        uploads[language].append(is_familiar(route, familiarity))
-    return {language for language, marks in uploads.items() if not mostly_familiar(marks)}
+    return [*map(LatestUpload._make, session.connection().execute(latest))]
 
 
 def judge(session: Session, project_id: int, document_ids: Sequence[int]) -> list[int]:
@@ -71,14 +77,15 @@ def judge(session: Session, project_id: int, document_ids: Sequence[int]) -> lis
     query = select(Result.__table__, is_reviewed).order_by(Result.document_id)
     query = query.where(among(session, Result.document_id, document_ids), Result.certainty >= 0)
     policy, moment = project.policy, now()
-    drifted = drifted_languages(session, project_id) if gates else set()
+    rows = session.connection().execute(query).all()
+    may_drift = gates and any(kind_of(row).familiar for row in rows)
+    drifted = drifts(latest_uploads(session, project_id)) if may_drift else {}
     changed: dict[int, dict[str, Any]] = {}
     candidates = defaultdict(list)
-    for row in session.connection().execute(query).all():
+    for row in rows:
         suggestions = policy.of_result(row.accepted_at).applied(row.suggestions)
         outlook = Outlook.of(suggestions)
-        familiar = is_familiar(row.route, row.familiarity) and row.language not in drifted
-        kind = kind_of(row.language, familiar=familiar)
+        kind = kind_of(row, drifted).key
         certainty = gates[kind].certainty(outlook) if kind in gates else outlook.f_score
         new = {"document_id": row.document_id, "indexed_at": moment}
         new |= {"certainty": certainty, "expected_f": outlook.f_score}

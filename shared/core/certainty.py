@@ -1,8 +1,9 @@
 """What precision and recall a document's descriptors can expect, and whether that is enough."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Container, Sequence
+from typing import NamedTuple, Protocol
 
 from temos.shared.core.documents import Suggestion
 
@@ -10,6 +11,9 @@ RECALL_SLACK = 0.05
 """The accepted documents' recall may be so far under the precision target."""
 
 LEAST_FAMILIARITY = 0.5
+
+LEAST_EVIDENCE = 30
+"""Fewer labelled documents vouch for nothing."""
 
 _LIKELIEST = 0.995
 _USUAL_DESCRIPTORS = 4.0
@@ -78,20 +82,47 @@ class Gate(NamedTuple):
         return places[:count]
 
 
-def is_familiar(route: str | None, familiarity: float | None) -> bool:
-    """Whether a result rests on a corpus in its language, and its document is like that corpus."""
-    is_like = familiarity is None or familiarity >= LEAST_FAMILIARITY
-    return is_like and (route or "").startswith("corpus")
+class Routed(Protocol):
+    """What a result says of how it was reached."""
+
+    @property
+    def language(self) -> str | None: ...
+    @property
+    def route(self) -> str | None: ...
+    @property
+    def familiarity(self) -> float | None: ...
 
 
-def mostly_familiar(uploads: Sequence[bool]) -> bool:
-    """Among uploads that are mostly unlike the corpus, the rest only look like it."""
-    return 2 * sum(uploads) >= len(uploads)
+class DocumentKind(NamedTuple):
+    """Labelled documents vouch for those of their own kind."""
+
+    language: str
+    familiar: bool
+
+    @property
+    def key(self) -> str:
+        return f"{self.language}/{'familiar' if self.familiar else 'unfamiliar'}"
 
 
-def kind_of(language: str | None, *, familiar: bool) -> str:
-    """Labelled documents vouch only for those of their own kind."""
-    return f"{language}/{'familiar' if familiar else 'unfamiliar'}"
+def kind_of(result: Routed, drifted: Container[str] = ()) -> DocumentKind:
+    """A familiar result rests on a corpus in its language, and its document is like that corpus.
+
+    In a language that has `drifted`, such a document only looks like it.
+    """
+    language = result.language or ""
+    is_like = result.familiarity is None or result.familiarity >= LEAST_FAMILIARITY
+    has_corpus = (result.route or "").startswith("corpus")
+    return DocumentKind(language, is_like and has_corpus and language not in drifted)
+
+
+def drifts(uploads: Sequence[Routed]) -> dict[str, int]:
+    """The languages whose uploads are mostly unlike the corpus, and how many are."""
+    kinds = Counter(map(kind_of, uploads))
+    return {
+        kind.language: count
+        for kind, count in kinds.items()
+        if not kind.familiar and count > kinds[kind._replace(familiar=True)]
+    }
 
 
 def _odds_against(weights: Sequence[float], features: Sequence[float]) -> float:

@@ -9,11 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from temos.shared.arrays.types import Array
-from temos.shared.core.certainty import RECALL_SLACK, Gate, Outlook
+from temos.shared.core.certainty import LEAST_EVIDENCE, RECALL_SLACK, Gate, Outlook
 from temos.shared.core.documents import Suggestion
-
-LEAST_EVIDENCE = 30
-"""Fewer labelled documents vouch for nothing."""
 
 _HALVING_REVIEWS = 10
 """With so many reviews a held-out document counts half, and with twice as many a third."""

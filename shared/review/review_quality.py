@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from temos.shared.core.certainty import is_familiar
-from temos.shared.review import vouching
+from temos.shared.batches.acceptance import latest_uploads
+from temos.shared.core.certainty import drifts
 from temos.shared.review.verdicts import Outcome
 from temos.shared.store.tables.projects import Project, StoredModel
 from temos.shared.store.tables.reviews import Finding, Review
@@ -20,8 +20,7 @@ _MOST_POINTS = 60
 _LISTED_FAULTS = 15
 _NEARLY_ALWAYS = 10
 """Rejections for each confirmation."""
-_LATEST_UPLOADS, _LEAST_UPLOADS = 200, 20
-_DRIFTED = 1 / 3
+_LEAST_UNFAMILIAR = 20
 
 
 class Period(NamedTuple):
@@ -99,10 +98,9 @@ def _drift(session: Session, project: Project) -> Drift | None:
     active = select(StoredModel.report).filter_by(project_id=project.id, name=project.active_model)
     if not (session.scalar(active) or {}).get("documents"):
         return None
-    latest = vouching.latest_results(session, project.id, _LATEST_UPLOADS)
-    unfamiliar = sum(not is_familiar(it.route, it.familiarity) for it in latest)
-    is_clear = len(latest) >= _LEAST_UPLOADS and unfamiliar >= _DRIFTED * len(latest)
-    return Drift(len(latest), unfamiliar) if is_clear else None
+    latest = latest_uploads(session, project.id)
+    unfamiliar = sum(drifts(latest).values())
+    return Drift(len(latest), unfamiliar) if unfamiliar >= _LEAST_UNFAMILIAR else None
 
 
 def _periods(session: Session, project_id: int) -> list[Period]:

@@ -1,18 +1,18 @@
 """The labelled documents that vouch for a project's uploads, and the gates fitted to them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session, undefer
 
-from temos.shared.batches.acceptance import basis_of, drifted_languages
-from temos.shared.core.certainty import Outlook, is_familiar, kind_of
+from temos.shared.batches.acceptance import basis_of, latest_uploads
+from temos.shared.core.certainty import LEAST_EVIDENCE, DocumentKind, Outlook, drifts, kind_of
 from temos.shared.core.documents import Suggestion
 from temos.shared.core.policy import Policy
-from temos.shared.projects import projects
+from temos.shared.projects import models, projects
 from temos.shared.review import audit
 from temos.shared.service.service import Service
 from temos.shared.store.tables.acceptance import Acceptance, ReviewedResult
@@ -69,6 +69,7 @@ class Prospect(NamedTuple):
 
     language: str
     familiar: bool
+    uploads: int
     held_out: int
     reviewed: int
     levels: list[Passing]
@@ -86,19 +87,38 @@ def take_in(session: Session, review: Review, unsure: list[str]) -> None:
     session.execute(counted.filter_by(project_id=review.project_id))
 
 
+def lacking(session: Session, project: Project, kind: DocumentKind, drifted: Container[str]) -> int:
+    """How many more reviews it takes to vouch for that kind. This opens no model."""
+    trained = models.get(session, project.id, project.active_model or "").report["languages"]
+    quality = trained.get(kind.language, {}).get("quality") if kind.familiar else None
+    reviews = (
+        select(ReviewedResult.language, ReviewedResult.route, ReviewedResult.familiarity)
+        .filter_by(project_id=project.id, language=kind.language)
+        .join(Review, Review.document_id == ReviewedResult.document_id)
+        .where(Review.judged > 0)
+    )
+    found = session.execute(reviews.limit(_LATEST_REVIEWS))
+    vouching = sum(kind.familiar or kind_of(it, drifted) == kind for it in found)
+    return max(LEAST_EVIDENCE - vouching - (quality["documents"] if quality else 0), 0)
+
+
 def prospects(service: Service, project: Project) -> list[Prospect]:
+    """The kinds that the project is sent most come first."""
     if not project.active_model:
         return []
     levels = sorted({*LEVELS, project.precision_target or LEVELS[0]})
     policies = {it: replace(project.policy, precision=it, accepts=True) for it in levels}
+    kinds = sorted(_vouchers(service, project).items(), key=lambda it: (-len(it[1].uploads), it[0]))
     return [
         Prospect(
             *kind,
+            len(known.uploads),
             len(known.held_out),
             len(known.reviewed),
             [Passing(level, known.forecast(policy).share) for level, policy in policies.items()],
         )
-        for kind, known in sorted(_vouchers(service, project).items())
+        for kind, known in kinds
+        if known.uploads or known.held_out
     ]
 
 
@@ -132,10 +152,10 @@ def _due(service: Service, *conditions: ColumnElement[bool]) -> list[tuple[Proje
 def _fit(service: Service, project: Project, tightened_by: float) -> None:
     vouchers, basis = _vouchers(service, project), basis_of(project, tightened_by)
     gates = {
-        kind_of(language, familiar=familiar): known.forecast(project.policy, tightened_by).gate
-        for (language, familiar), known in vouchers.items()
+        kind.key: known.forecast(project.policy, tightened_by).gate
+        for kind, known in vouchers.items()
     }
-    reviews = sum(len(it.reviewed) for it in vouchers.values())
+    reviews = max((len(it.reviewed) for it in vouchers.values()), default=0)
     with service.database.write() as session:
         projects.hold(session, project.id)
         projects.by_id(session, project.id)  # Raises if it has been deleted.
@@ -148,10 +168,13 @@ def _fit(service: Service, project: Project, tightened_by: float) -> None:
         standing.reviews_to_go = max(_LEAST_NEW_REVIEWS, reviews // _NEW_REVIEWS_ONE_IN)
 
 
-def _vouchers(service: Service, project: Project) -> dict[tuple[str, bool], Vouchers]:
-    """By language, and by whether the documents are like the corpus."""
+def _vouchers(service: Service, project: Project) -> dict[DocumentKind, Vouchers]:
+    """Familiar documents with too few of their own borrow the reviews of the unfamiliar ones.
+
+    So acceptance goes on when a training has made familiar what was reviewed as unfamiliar.
+    """
     model = service.model(project)
-    found: dict[tuple[str, bool], Vouchers] = defaultdict(Vouchers)
+    found: dict[DocumentKind, Vouchers] = defaultdict(Vouchers)
     reviews = (
         select(ReviewedResult, Review.descriptors)
         .join(Review, Review.document_id == ReviewedResult.document_id)
@@ -159,25 +182,23 @@ def _vouchers(service: Service, project: Project) -> dict[tuple[str, bool], Vouc
         .order_by(Review.finished_at.desc())
     )
     with service.database.read() as session:
-        drifted = drifted_languages(session, project.id)
-
-        def of_kind(it: Result | ReviewedResult) -> Vouchers:
-            familiar = is_familiar(it.route, it.familiarity) and it.language not in drifted
-            return found[it.language or "", familiar]
-
+        drifted = drifts(latest_uploads(session, project.id))
         for language, labelled in _held_out(session, project, model):
-            found[language, True].held_out.append(labelled)
+            found[DocumentKind(language, familiar=True)].held_out.append(labelled)
         for it, given in session.execute(reviews.limit(_LATEST_REVIEWS)):
-            of_kind(it).reviewed.append(Labelled(it.suggestions, given, it.unsure))
-        for result in latest_results(session, project.id, _LATEST_UPLOADS):
-            of_kind(result).uploads.append(result.suggestions)
+            found[kind_of(it, drifted)].reviewed.append(Labelled(it.suggestions, given, it.unsure))
+        for result in _latest_results(session, project.id):
+            found[kind_of(result, drifted)].uploads.append(result.suggestions)
+    for kind in [it for it in found if not it.familiar]:
+        familiar = found[kind._replace(familiar=True)]
+        if len(familiar.held_out) + len(familiar.reviewed) < LEAST_EVIDENCE:
+            familiar.reviewed += found[kind].reviewed
     return found
 
 
-def latest_results(session: Session, project_id: int, count: int) -> list[Result]:
-    """Those that a model made, of the project's latest so many documents."""
+def _latest_results(session: Session, project_id: int) -> list[Result]:
     ids = select(StoredDocument.id).filter_by(project_id=project_id)
-    ids = ids.order_by(StoredDocument.id.desc()).limit(count)
+    ids = ids.order_by(StoredDocument.id.desc()).limit(_LATEST_UPLOADS)
     return [*session.scalars(select(Result).where(Result.document_id.in_(ids), Result.route > ""))]
 
 

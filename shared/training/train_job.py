@@ -1,5 +1,6 @@
 """Rebuilds a project's model from its corpus."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +25,8 @@ class TrainingResult(TypedDict):
     model: str
     documents: int
     held_back: str | None
+    sampled: dict[str, int]
+    """How many of the stored documents it read, by language."""
 
 
 @dataclass
@@ -61,7 +64,12 @@ class TrainModel(JobRequest[TrainingResult]):
         if not reason:
             with job.write(alone=True) as session:
                 model_use.activate(session, project.id, stored.name)
-        return {"model": stored.name, "documents": model.report["documents"], "held_back": reason}
+        return {
+            "model": stored.name,
+            "documents": model.report["documents"],
+            "held_back": reason,
+            "sampled": Counter(it.language or project.language for it in stored_sample),
+        }
 
 
 def _streamed(

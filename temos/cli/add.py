@@ -17,6 +17,7 @@ from temos.shared.formats.reading import file_entry, read_paths, walk
 from temos.shared.formats.stated import with_sidecars
 from temos.shared.language.majority import main_language
 from temos.shared.projects import projects
+from temos.shared.review import advice
 from temos.shared.service.service import Service
 from temos.shared.store.tables.batches import Batch
 from temos.shared.store.tables.projects import Project
@@ -75,7 +76,10 @@ def command(
         with service.database.read() as session:
             going += [batch, *(it for _, it in visibility.companions(session, None, batch))]
     titles = {it.id: it.name for it in targets if len(targets) > 1}
-    if sum(_follow(service, batch.id, titles.get(batch.project_id)) for batch in going):
+    failed = sum(_follow(service, batch.id, titles.get(batch.project_id)) for batch in going)
+    for project in targets:
+        _advise(service, project)
+    if failed:
         raise SystemExit(1)
 
 
@@ -120,6 +124,16 @@ def _follow(service: Service, batch_id: str, project: str | None) -> int:
         elif outcome.reason != Reason.CANCELLED:
             note(f"Failed: {outcome.message}")
     return batch.failed
+
+
+def _advise(service: Service, project: Project) -> None:
+    with service.database.read() as session:
+        found = advice.for_project(session, project)
+    if found and found.renewal is advice.Renewal.LEARN_UPLOADS:
+        note(
+            "The model may take words that all these documents share for their subject. "
+            f"Run `temos train {project.name}`, and then `temos model reindex {project.name}`."
+        )
 
 
 def _opened(paths: Iterable[Path]) -> Iterator[tuple[str, BinaryIO]]:

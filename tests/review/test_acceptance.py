@@ -12,14 +12,16 @@ from temos.shared.core import lottery
 from temos.shared.core.documents import Indexed, Suggestion
 from temos.shared.indexing.project_model import ProjectModel
 from temos.shared.projects import projects
+from temos.shared.queue import jobs
 from temos.shared.search.searching import catch_up
 from temos.shared.store.tables.acceptance import Draw
 from temos.shared.store.tables.batches import Result
 from temos.workers.upkeep import upkeep_of
 from tests.conftest import on_both_databases
 from tests.review.conftest import D
+from tests.support.work import work_off
 
-PROJECT = "/api/v1/projects/demo"
+PROJECT, BATCHES = "/api/v1/projects/demo", "/api/v1/batches"
 NAMES = "fisheries", "fishing-quota", "taxation", "banking", "vat", "pension", "waste"
 SCORES = {"sure": [0.99, 0.99, 0.98, 0.98, 0.45], "lone": [0.95, *[0.35] * 6]}
 
@@ -87,8 +89,8 @@ def test_a_document_is_accepted_as_a_whole_and_only_if_its_kind_is_vouched_for(
     assert [it["score"] for it in lone["descriptors"]] == [0.95]
     assert 'id="drift"' not in client.get("/projects/demo/quality").text
     assert states(upload("sure", 10, "lt") + upload("sure unlike", 10)) == {"waiting"}
-    assert client.get(f"{PROJECT}/quality").json["drift"] == {"uploads": 54, "unfamiliar": 20}
-    assert 'id="drift"' in client.get("/projects/demo/quality").text
+    assert client.get(f"{PROJECT}/quality").json["drift"] is None
+    assert "3 of the latest 54 uploads" in client.get("/projects/demo").text
 
     catch_up(service, demo)
     found = client.get(f"{PROJECT}/search?state=accepted").json
@@ -97,7 +99,11 @@ def test_a_document_is_accepted_as_a_whole_and_only_if_its_kind_is_vouched_for(
     assert counts == {"accepted": 3, "finished": 30, "waiting": 21}
     assert client.get(f"{PROJECT}/search?state=published").status_code == 422
     assert states(exported(client, "state=accepted")) == {"accepted"}
-    table = client.get(f"/api/v1/batches/{sure['batch']}/export?format=csv").text
+    publish = "export?format=csv&state=accepted&state=finished"
+    assert not [
+        *csv.DictReader(io.StringIO(client.get(f"{BATCHES}/{lone['batch']}/{publish}").text))
+    ]
+    table = client.get(f"{BATCHES}/{sure['batch']}/{publish}").text
     [row] = csv.DictReader(io.StringIO(table))
     assert (row["state"], float(row["certainty"])) == ("accepted", sure["certainty"])
 
@@ -114,10 +120,43 @@ def test_a_document_is_accepted_as_a_whole_and_only_if_its_kind_is_vouched_for(
     assert [(it["confirmed"], it["recall"]) for it in map(json.loads, figures)] == [(30, 1.0)] * 4
 
 
-def test_among_uploads_mostly_unlike_the_corpus_a_familiar_one_is_not_vouched_for(upload, vouched):
+def test_among_uploads_mostly_unlike_the_corpus_a_familiar_one_is_not_vouched_for(
+    upload, vouched, client
+):
     assert states(upload("sure", 1)) == {"accepted"}
     upload("sure unlike", 40)
     assert states(upload("sure too", 1)) == {"waiting"}
+    assert client.get(f"{PROJECT}/quality").json["drift"] == {"uploads": 74, "unfamiliar": 40}
+    assert 'id="drift"' in client.get("/projects/demo/quality").text
+
+
+def test_advice_leads_from_unlike_uploads_to_acceptance_that_outlasts_their_growing_familiar(
+    service, demo, upload, client
+):
+    client.post("/projects/demo/train")
+    work_off(service)
+    first = upload("sure unlike", 50)
+    for page in ("/projects/demo", "/projects/demo/review", f"/batches/{first[0]['batch']}"):
+        assert "/projects/demo/renew" in client.get(page).text
+    for _ in range(2):
+        client.post("/projects/demo/renew")
+    work_off(service)
+    with service.database.read() as session:
+        assert [it.kind for it in jobs.recent(session, demo.id)][:3] == [
+            "reindex",
+            "train",
+            "train",
+        ]
+    assert 'id="renewal"' not in client.get("/projects/demo").text
+    for number, it in enumerate(first[:30]):
+        if number in (0, 29):
+            assert f"about {30 - number} (English)" in client.get("/projects/demo").text
+        finish(client, it["document"], wrong=0)
+    assert upkeep_of(service).advance()
+    restating.advance(service.database)
+    assert "20 of the latest 50 uploads" in client.get("/projects/demo").text
+
+    assert states(upload("sure", 51)) == {"accepted"}
 
 
 @on_both_databases

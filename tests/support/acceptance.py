@@ -4,7 +4,7 @@ from sqlalchemy import delete
 
 from temos.shared.batches import restating
 from temos.shared.batches.acceptance import basis_of
-from temos.shared.core.certainty import Gate, kind_of
+from temos.shared.core.certainty import DocumentKind, Gate
 from temos.shared.projects import projects
 from temos.shared.review import audit
 from temos.shared.store.tables.acceptance import Draw
@@ -16,7 +16,7 @@ def open_gate(service, project, bar):
         project = projects.by_id(session, project.id)
         project.precision_target, project.auto_accept, project.restating_after = 0.8, True, 0
         standing = audit.standing_of(session, project.id)
-        standing.gates = {kind_of("en", familiar=it): [*Gate(bar=bar)] for it in (True, False)}
+        standing.gates = {DocumentKind("en", it).key: [*Gate(bar=bar)] for it in (True, False)}
         standing.basis, standing.reviews_to_go = basis_of(project, 0.0), 100
     restating.advance(service.database)
     with service.database.write() as session:

@@ -4,8 +4,10 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from temos.shared.batches import listings
+from temos.shared.batches.reindex_job import Reindex
 from temos.shared.core.roles import Role
 from temos.shared.projects import corpus, imports, models, projects
+from temos.shared.queue import jobs
 from temos.shared.store.paging import Window
 from temos.shared.store.tables.projects import Project
 from temos.shared.training.train_job import TrainModel
@@ -53,3 +55,15 @@ def load_thesaurus(project: Project) -> ResponseReturnValue:
 def train(project: Project) -> ResponseReturnValue:
     TrainModel().submit(service(), project)
     return redirect(referring_page() or url_for(".index"), 303)
+
+
+@blueprint.post("/renew")
+@allow(Role.ADMINISTRATOR)
+def renew(project: Project) -> ResponseReturnValue:
+    """Train, and then index the stored documents again. A project's jobs run in order."""
+    with read() as session:
+        last = listings.last_job(session, project.id, "train")
+    if not (last and last.state in jobs.OPEN):
+        TrainModel().submit(service(), project)
+    Reindex().submit(service(), project)
+    return redirect(url_for(".index"), 303)

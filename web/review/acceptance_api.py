@@ -46,6 +46,7 @@ class LevelOut(Schema):
 class ProspectOut(Schema):
     language = fields.String()
     familiar = fields.Boolean(metadata={"description": "Whether they are like the corpus."})
+    uploads = fields.Integer(metadata={"description": "Of the latest 1,000."})
     held_out = fields.Integer()
     reviewed = fields.Integer()
     levels = fields.List(fields.Nested(LevelOut))

@@ -11,7 +11,8 @@ from markupsafe import Markup
 from temos.shared.core.roles import Role
 from temos.shared.exports.tables import TABLE_FORMATS
 from temos.shared.operations import project_settings
-from temos.shared.review import audit, review_quality
+from temos.shared.review import advice, audit, review_quality
+from temos.shared.review.advice import Advice
 from temos.shared.review.review_quality import Period
 from temos.shared.store.tables.projects import Project
 from temos.web.core.access import allow
@@ -72,6 +73,12 @@ def resume(project: Project) -> ResponseReturnValue:
 def acceptance_state() -> tuple[str, str | None]:
     with read() as session:
         return audit.state_of(session, current_project())
+
+
+@blueprint.app_template_global()
+def project_advice() -> Advice | None:
+    with read() as session:
+        return advice.for_project(session, current_project())
 
 
 def _plot(periods: Sequence[Period], target: float | None) -> Markup:
