@@ -65,6 +65,10 @@ class ConceptScheme:
             return notation if code in CLASSIFICATIONS else None
         return notation if notation and self._has_nested_notations else None
 
+    @cached_property
+    def is_classification(self) -> bool:
+        return 2 * sum(bool(self.class_mark(it)) for it in self.descriptors) > len(self.descriptors)
+
     def caption(self, uri: str, language: str) -> str:
         return captioned(self.label(uri, language), self.class_mark(uri))
 

@@ -31,9 +31,10 @@ every_signal = pytest.mark.parametrize("kind", LEARNERS, ids=lambda kind: kind.n
 
 
 @pytest.fixture(scope="module", autouse=True)
-def embedded_however_few():
+def embedded_however_few_and_classified():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("temos.shared.indexing.default.signals.embeddings.FEWEST_DOCUMENTS", 0)
+        patch.setattr("temos.shared.thesaurus.Thesaurus.is_classification", property(bool))
         yield
 
 

@@ -15,6 +15,9 @@ from temos.shared.arrays.types import Array, Floats, Ints, Longs
 
 @dataclass(frozen=True)
 class EmbeddingSchedule:
+    passes: int = 4
+    last_passes: int = 1
+    """So many more are made once the held-out documents have joined."""
     dimensions: int = 128
     batch: int = 256
     drawn: int = 512

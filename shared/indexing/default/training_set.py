@@ -19,25 +19,34 @@ from temos.shared.indexing.base.terms import Counts
 from temos.shared.indexing.base.vocabulary import TermVocabulary, TermWeighting
 from temos.shared.indexing.base.words import VocabularyWords, WordSample
 from temos.shared.indexing.default.dates import training_years
+from temos.shared.indexing.default.listed_terms import index_terms, preferred_terms
+from temos.shared.thesaurus import Thesaurus
 
 SHORT_TEXT = 400
 """A corpus whose median document has fewer characters is one of titles."""
 LONG_TEXT = 2000
 """If it has fewer than so many, the corpus is one of catalogue records: titles or abstracts."""
 FOR_ABSTRACTS = TermWeighting(field_lengths=(1.0, 0.6, 0.8), gram_words=20)
+FOR_CLASSES = TermWeighting(
+    idf_power=1.0, field_lengths=(0.7, 0.45, 1.4), half_weight_at=25, gram_length=4
+)
+"""A class is broad, so common words and their parts tell more of a title's than rare ones."""
 MOST_ENTRIES, FEWEST_KEPT_TERMS = 110_000_000, 80
 """A corpus whose vectors would have more entries keeps fewer of each document's terms."""
 
 Gatherer = Callable[[TokenBatch], CsrMatrix]
+TermLister = Callable[[Thesaurus, str], Iterator[tuple[int, str]]]
 
 
 @dataclass(frozen=True)
 class TrainingSet(Memo):
-    """Its examples are the documents and, in a corpus of records, then each preferred term."""
+    """Its examples are the documents and, if they are records, any index terms and each label."""
 
     corpus: LabelledCorpus
     of_titles: bool
     of_records: bool
+    of_classes: bool
+    """Whether it is a corpus of records, and its thesaurus a classification."""
     vocabulary: TermVocabulary
     words: dict[str, VocabularyWords]
     """Those of each language."""
@@ -61,7 +70,10 @@ class TrainingSet(Memo):
     ) -> Self:
         length = usual_length(corpus.entries)
         of_titles, of_records = length < SHORT_TEXT, length < LONG_TEXT
-        weighting = weighting or (FOR_ABSTRACTS if of_records > of_titles else TermWeighting())
+        of_classes = of_records and corpus.thesaurus.is_classification
+        if of_titles:
+            weighting = weighting or (FOR_CLASSES if of_classes else TermWeighting())
+        weighting = weighting or (FOR_ABSTRACTS if of_records else TermWeighting())
         affordable = max(MOST_ENTRIES // len(corpus.entries), FEWEST_KEPT_TERMS)
         weighting = replace(weighting, kept_terms=min(weighting.kept_terms, affordable))
         folder = corpus.entries[0].contents.folder
@@ -70,13 +82,18 @@ class TrainingSet(Memo):
             {it: DiskList[WordSample](folder) for it in corpus.readers},
         )
         gathered: dict[str, list[CsrMatrix]] = {name: [] for name in gatherers}
-        labels = _preferred_terms(corpus) if of_records else {}
-        label_counts = [
-            weighting.count(reader.read(run), of_records, fading=False)
-            for reader, terms in labels.items()
-            for run in batched(Document("", "", term) for _, term in terms)
-        ]
+        named: list[list[int]] = []
         room = 0
+
+        def examples(terms: TermLister) -> Iterator[Counts]:
+            for language, reader in term_readers(corpus).items():
+                listed = [*terms(corpus.thesaurus, language)]
+                named.extend([position] for position, _ in listed)
+                for run in batched(Document("", "", term) for _, term in listed):
+                    yield weighting.count(reader.read(run), of_records, fading=False)
+
+        index_counts = [*examples(index_terms)] if of_classes else []
+        label_counts = [*examples(preferred_terms)] if of_records else []
 
         def read(batch: TokenBatch) -> tuple[Counts, str, WordSample, dict[str, CsrMatrix]]:
             taken = {name: gather(batch) for name, gather in gatherers.items()}
@@ -96,9 +113,8 @@ class TrainingSet(Memo):
             room += np.minimum(lengths_of(part.indptr), weighting.kept_terms).sum()
             return part
 
-        named = [[position] for terms in labels.values() for position, _ in terms]
         label_truth = CsrMatrix.of_sets(named, corpus.truth.width)
-        every = map(kept, chain(of_documents(), label_counts))
+        every = map(kept, chain(of_documents(), index_counts, label_counts))
         vocabulary = TermVocabulary.learn(every, of_records, weighting)
         words = {
             it: corpus.pool.submit(VocabularyWords.gather, samples[it], vocabulary, reader.analyzer)
@@ -112,6 +128,7 @@ class TrainingSet(Memo):
             corpus,
             of_titles,
             of_records,
+            of_classes,
             vocabulary,
             {language: it.result() for language, it in words.items()},
             vectors,
@@ -123,14 +140,11 @@ class TrainingSet(Memo):
         )
 
 
-def _preferred_terms(corpus: LabelledCorpus) -> dict[Reader, list[tuple[int, str]]]:
-    """List each language's terms once: with its own reader, or with one that borrows them."""
+def term_readers(corpus: LabelledCorpus) -> dict[str, Reader]:
+    """Give each language of terms once: with its own reader, or with one that borrows them."""
     readers: dict[str, Reader] = {}
     for language, reader in corpus.readers.items():
         nearest = corpus.thesaurus.nearest_language(language)
         if nearest == language or nearest not in readers:
             readers[nearest] = reader
-    return {
-        reader: [(at, term) for at, term, preferred in corpus.thesaurus.terms(code) if preferred]
-        for code, reader in readers.items()
-    }
+    return readers

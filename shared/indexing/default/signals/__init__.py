@@ -4,6 +4,7 @@ from temos.shared.indexing.default.signal import Signal
 from temos.shared.indexing.default.signals.classifiers import ClassifierSignal
 from temos.shared.indexing.default.signals.embeddings import EmbeddingSignal
 from temos.shared.indexing.default.signals.fields import FieldSignal
+from temos.shared.indexing.default.signals.index_terms import IndexTermSignal
 from temos.shared.indexing.default.signals.labels import LabelSignal
 from temos.shared.indexing.default.signals.languages import LanguageSignal
 from temos.shared.indexing.default.signals.neighbours import NeighbourSignal
@@ -23,4 +24,5 @@ SIGNALS: list[type[Signal]] = [
     LanguageSignal,
     FieldSignal,
     EmbeddingSignal,
+    IndexTermSignal,
 ]

@@ -29,7 +29,9 @@ from temos.shared.indexing.default.training_set import TrainingSet
 
 FEWEST_DOCUMENTS = 5000
 MOST_TERMS = 300_000
-PASSES = 4
+AMPLE_DOCUMENTS = 30_000
+FOR_FEW = EmbeddingSchedule(passes=6, last_passes=3, sharpness=12, dropout=0.55)
+"""A smaller corpus is soon learned by heart, and can afford more passes."""
 CELLS_AT_ONCE = 1 << 22
 _BYTE = 127
 
@@ -65,19 +67,21 @@ class EmbeddingSignal(Signal):
     def fit(cls, training: TrainingSet, used: Mask) -> Self | None:
         if len(training.corpus.truth) < FEWEST_DOCUMENTS or not training.of_records:
             return None
-        hyper, schedule, truth = EmbeddingHyperparameters(), EmbeddingSchedule(), training.truth
+        schedule = FOR_FEW if len(training.corpus.truth) < AMPLE_DOCUMENTS else EmbeddingSchedule()
+        hyper, truth = EmbeddingHyperparameters(sharpness=schedule.sharpness), training.truth
         rows, last = training.cached(_rows), training.cached(_last_fit)
         if last and used.all():
             # The documents that the last fit left out catch up.
             learner, late = last.pop()
-            passes = [np.concatenate([np.arange(len(used)), late, late])]
+            every = np.arange(len(used))
+            passes = [np.concatenate([every, late, late]), *[every] * (schedule.last_passes - 1)]
         else:
             width = int(rows.max(initial=0)) + 1
             parts = (_inputs(it, rows, width, hyper) for _, it in training.vectors.runs())
             room = np.minimum(training.vectors.lengths, hyper.terms).sum()
             vectors = CsrMatrix.collected(parts, room, width)
             learner = EmbeddingLearner(vectors, truth, schedule)
-            passes = [np.flatnonzero(used)] * PASSES
+            passes = [np.flatnonzero(used)] * schedule.passes
             last[:] = [(learner, np.flatnonzero(~used))]
         for examples in passes:
             learner.learn(examples, training.sample_weights)

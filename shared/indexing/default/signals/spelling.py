@@ -9,6 +9,7 @@ import numpy as np
 from temos.shared.arrays.sparse import CsrMatrix
 from temos.shared.arrays.storage import Hyperparameters
 from temos.shared.arrays.types import Floats, Ints
+from temos.shared.indexing.base.batch import TokenBatch
 from temos.shared.indexing.base.terms import FIELD_MASK, GRAM, Counts, count_terms
 from temos.shared.indexing.default.signal import (
     Candidates,
@@ -85,11 +86,16 @@ def _shares(training: TrainingSet) -> CsrMatrix:
     return CsrMatrix(by_term.indptr, descriptors, by_term.data, truth.width)
 
 
+def count_grams(batch: TokenBatch, length: int) -> CsrMatrix:
+    """Give the character n-grams of whole texts, with their keys as columns."""
+    counts = CsrMatrix(*count_terms(batch, length), width=0)
+    return counts.where(counts.indices & FIELD_MASK == GRAM)
+
+
 def _all_grams(given: ScoringInput) -> CsrMatrix:
     """Count every n-gram of the texts, so that one that comes only once counts less."""
     vocabulary = given.vocabulary
-    counts = CsrMatrix(*count_terms(given.batch, vocabulary.weighting.gram_length), width=0)
-    grams = counts.where(counts.indices & FIELD_MASK == GRAM)
+    grams = count_grams(given.batch, vocabulary.weighting.gram_length)
     terms = vocabulary.find(grams.indices)
     strengths = grams.data / (grams.data + np.float32(0.5))
     return CsrMatrix(grams.indptr, terms, strengths, len(vocabulary)).where(terms >= 0)
