@@ -39,6 +39,12 @@ class Memo:
         computed: T = self._computed[compute]
         return computed
 
+    def inherit(self, other: Self, but: Hashable) -> Self:
+        """Take over what was computed from another object, except for one step."""
+        self._computed.update(other._computed)
+        self._computed.pop(but, None)
+        return self
+
 
 @dataclass(frozen=True)
 class LabelledCorpus(Memo):

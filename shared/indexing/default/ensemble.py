@@ -79,8 +79,12 @@ class Ensemble:
         truth = training.corpus.truth.only(used)
         uses = np.bincount(truth.indices, minlength=truth.width).astype(np.float32)
         latest = int(training.years[truth.lengths > 0].max(initial=0))
+        pool = training.corpus.pool
+        beside = {it: pool.submit(it.fit, training, used) for it in SIGNALS if it.uses_one_core}
+        fits = {it: it.fit(training, used) for it in SIGNALS if it not in beside}
+        fits |= {kind: fit.result() for kind, fit in beside.items()}
         return cls(
-            {kind.name: signal for kind in SIGNALS if (signal := kind.fit(training, used))},
+            {kind.name: signal for kind in SIGNALS if (signal := fits[kind])},
             CorpusStatistics(len(truth), latest, uses),
             FOR_RECORDS if training.of_records else PriorHyperparameters(),
             list(training.corpus.readers),

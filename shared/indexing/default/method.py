@@ -1,7 +1,6 @@
 """The default method: signals propose and describe candidates, and a network weighs them."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -24,7 +23,7 @@ from temos.shared.indexing.default.reranker import Reranker, fit_reranker
 from temos.shared.indexing.default.signal import ScoringInput
 from temos.shared.indexing.default.signals import SIGNALS
 from temos.shared.indexing.default.signals.classifiers import ClassifierSignal
-from temos.shared.indexing.default.signals.fields import FieldSignal, thinned
+from temos.shared.indexing.default.signals.fields import FieldSignal
 from temos.shared.indexing.default.signals.labels import LabelSignal
 from temos.shared.indexing.default.signals.neighbours import NeighbourSignal
 from temos.shared.indexing.default.support import token_support
@@ -95,9 +94,8 @@ def _try(
     def tabulate(batch: TokenBatch) -> tuple[list[str], list[FeatureTable]]:
         given = ensemble.input(batch, training.vocabulary, ensemble.years(batch), corpus.thesaurus)
         versions = [ensemble.features(given)]
-        if _field_signal(ensemble):
-            fewer = replace(batch, documents=[thinned(it) for it in batch.documents])
-            versions.append(ensemble.features(replace(given, batch=fewer)))
+        if fields := _field_signal(ensemble):
+            versions.append(ensemble.features(fields.with_fewer(given)))
         names = _in_order(versions[0][1])
         return names, [FeatureTable.of(*version, names) for version in versions]
 

@@ -68,6 +68,8 @@ class Signal:
     """
 
     name: ClassVar[str]
+    uses_one_core: ClassVar[bool] = False
+    """Such a signal is fitted beside the others, and must give the pool no work of its own."""
 
     @classmethod
     def gatherer(cls, corpus: LabelledCorpus) -> Gatherer | None:

@@ -53,6 +53,7 @@ class EmbeddingHyperparameters(Hyperparameters):
 @dataclass(frozen=True)
 class EmbeddingSignal(Signal):
     name = "embeddings"
+    uses_one_core = True
     scales: Annotated[Floats, "embedded"]
     terms: Annotated[Array, "embedded dimensions"]
     """Each row is in bytes, in steps of its scale."""

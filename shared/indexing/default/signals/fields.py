@@ -73,6 +73,7 @@ class _Keys(NamedTuple):
 @dataclass(frozen=True)
 class FieldSignal(Signal):
     name = "fields"
+    uses_one_core = True
     names: Annotated[Array, "*"]
     """The fields' names, as packed JSON."""
     keys: Annotated[Keys, "field_keys"]
@@ -105,6 +106,11 @@ class FieldSignal(Signal):
 
     def _read(self, given: ScoringInput) -> list[CsrMatrix]:
         return self._voters(given.batch.documents)
+
+    def with_fewer(self, given: ScoringInput) -> ScoringInput:
+        """Thin the fields, and keep what the other signals have made of the texts."""
+        fewer = replace(given.batch, documents=[*map(_thinned, given.batch.documents)])
+        return replace(given, batch=fewer).inherit(given, but=self._read)
 
     def propose(self, given: ScoringInput) -> Ints:
         voters = [it.with_data(it.data * w) for it, w in self._weighted(given.cached(self._read))]
@@ -258,15 +264,14 @@ def _chosen_fields(training: TrainingSet) -> tuple[list[str], Floats]:
         gains.append(worth[-1] * agreement / len(truth.data))
     by_field = np.reshape(gains, (-1, len(WAYS))).max(axis=1)
     kept = [at for at in np.argsort(-by_field, kind="stable") if by_field[at] >= LEAST_GAIN]
-    kept = kept[:FIELDS_KEPT]
-    return [names[at] for at in kept], np.array(worth, np.float32).reshape(-1, len(WAYS))[
-        kept
-    ].ravel()
+    del kept[FIELDS_KEPT:]
+    by_way = np.array(worth, np.float32).reshape(-1, len(WAYS))
+    return [names[at] for at in kept], by_way[kept].ravel()
 
 
-def thinned(document: Document) -> Document:
+def _thinned(document: Document) -> Document:
     """Take away all fields, or each with even odds, for the reranker to learn to do without."""
     draw = term_hash(f"{document.id} {document.title}")
-    named = sorted(document.metadata.items(), key=lambda pair: str(pair[0])) if draw & 1 else []
+    named = fields_of(document).items() if draw & 1 else ()
     kept = {name: it for name, it in named if term_hash(f"{draw} {name}") & 1}
     return replace(document, metadata=kept)
