@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from configparser import ConfigParser
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +52,12 @@ class Settings:
             return int(value)
 
         def switch(name: str) -> bool:
-            return (text(name) or "").lower() in {"1", "true", "yes", "on"}
+            value = (text(name) or "0").lower()
+            if value not in ConfigParser.BOOLEAN_STATES:
+                raise InputError(
+                    "%(name)s must be 1 or 0, not %(value)s", name=name, value=repr(value)
+                )
+            return ConfigParser.BOOLEAN_STATES[value]
 
         redis_url = text("REDIS_URL")
         if redis_url and not redis_url.startswith(("redis://", "rediss://", "unix://")):

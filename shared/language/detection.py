@@ -19,10 +19,11 @@ _LONG_TEXT = 4000
 _VOTERS, _VOTER_LENGTH = 16, 400
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u1f00-\U0002ffff]")
 # Spelling tells the languages in Cyrillic apart where a short text's n-grams do not.
-# Roman numerals are often typed with the Cyrillic І and Х.
+# Roman numerals are often typed with the Cyrillic І and Х. A pattern that opens with one set of
+# letters is searched several times as fast as a choice of patterns.
 _NEVER_SPELT = {
-    "bg": re.compile("[ыэёїєјљњ]|ь(?!о)|і(?=[а-фц-я])"),
-    "ru": re.compile("[їєјљњ]|ъ(?![еёюя])|і(?=[а-фц-я])"),
+    "bg": re.compile("[ыэёїєјљњьі](?!(?<=ь)о|(?<=і)(?![а-фц-я]))"),
+    "ru": re.compile("[їєјљњъі](?!(?<=ъ)[еёюя]|(?<=і)(?![а-фц-я]))"),
     "uk": re.compile("[ыэёъјљњ]"),
 }
 _MISSPELT_SHARE = 0.03

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
-from temos.shared.core.documents import Document, Failure
+from temos.shared.core.documents import Document, Failure, with_title
 from temos.shared.language.detection import detect_languages
 
 _SAMPLE = 300
@@ -16,7 +16,7 @@ def main_language(read: Iterable[Document | Failure]) -> str | None:
     if stated := Counter(document.language for document in documents if document.language):
         return stated.most_common(1)[0][0]
     # Titles are too short to tell one by one, so they are judged in groups.
-    texts = [document.text for document in documents]
+    texts = [with_title(it.title, it.text) for it in documents]
     starts = range(0, len(texts), _JUDGED_TOGETHER)
     joined = [" ".join(texts[start : start + _JUDGED_TOGETHER]) for start in starts]
     detected = Counter(filter(None, detect_languages(joined))).most_common(1)
@@ -26,6 +26,6 @@ def main_language(read: Iterable[Document | Failure]) -> str | None:
 def settle_languages(documents: Iterable[Document], usual: str) -> None:
     """Give each document that states no language the detected one, or else the usual one."""
     unstated = [document for document in documents if not document.language]
-    detected = detect_languages([document.text for document in unstated], [usual])
+    detected = detect_languages([with_title(it.title, it.text) for it in unstated], [usual])
     for document, language in zip(unstated, detected, strict=True):
         document.language = language or usual

@@ -16,6 +16,7 @@ DERIVED = "derived-3/"
 """Starts the name of each part that only saves time. A new way to derive one needs a new number."""
 RAW = ".bytes"
 """Ends the name of a part that is bytes, and not JSON."""
+_LONG_LIST, _ITEMS_A_SLICE = 100_000, 2_000
 
 
 def pack(parts: Mapping[str, object]) -> bytes:
@@ -45,6 +46,24 @@ class Parts:
                     data = _codec(name).decompress(self._blocks[name])
                     self._decoded[name] = data if name.endswith(RAW) else orjson.loads(data)
         return self._decoded.get(name, {})
+
+    def item(self, name: str, position: int) -> Any:
+        """Return an item of a list, or None if there is no such part. A slice decodes sooner."""
+        if name in self._decoded:
+            return self._decoded[name][position]
+        number, at = divmod(position, _ITEMS_A_SLICE)
+        if name in self._blocks and (sliced := self.get(f"{DERIVED}{name}/{number}")):
+            return sliced[at]
+        return items[position] if (items := self.get(name)) else None
+
+    def add_slices(self, name: str) -> None:
+        """Keep a long list in slices too, for `item`."""
+        if len(items := self.get(name)) > _LONG_LIST:
+            with self._lock:
+                for number, start in enumerate(range(0, len(items), _ITEMS_A_SLICE)):
+                    self._decoded[f"{DERIVED}{name}/{number}"] = items[
+                        start : start + _ITEMS_A_SLICE
+                    ]
 
     def derived(self, name: str, derive: Callable[[], Mapping[str, object]]) -> Any:
         """Return a derived part. If it was not stored, `derive` makes it and its companions."""

@@ -68,10 +68,11 @@ class _Text(io.TextIOBase):
             raise InputError(cause, file=self._name, line=self.line)
 
 
-def quads(name: str, stream: BinaryIO) -> Iterator[Quad]:
+def quads(name: str, stream: BinaryIO, *, is_further: bool = False) -> Iterator[Quad]:
     """The content decides the syntax, as `.rdf` and `.xml` are used for all of them.
 
     A malformed URI or language tag is taken as it is written, as other tools take it.
+    A further file's blank nodes are renamed, as each file numbers its own from the start.
     """
     encoding = encoding_of(stream)
 
@@ -82,7 +83,8 @@ def quads(name: str, stream: BinaryIO) -> Iterator[Quad]:
     if syntax == RdfFormat.JSON_LD:
         _check_json(name, text())
     try:
-        yield from _parse(PlainXml(name, text()) if syntax == RdfFormat.RDF_XML else text(), syntax)
+        source = PlainXml(name, text()) if syntax == RdfFormat.RDF_XML else text()
+        yield from _parse(source, syntax, rename=is_further)
     except SyntaxError as error:
         line = error.lineno
         if syntax == RdfFormat.RDF_XML:
@@ -124,8 +126,10 @@ def _syntax(text: TextIO) -> RdfFormat:
     return RdfFormat.RDF_XML if _XML.match(head) else RdfFormat.TURTLE
 
 
-def _parse(text: TextIO | PlainXml, syntax: RdfFormat) -> Iterator[Quad]:
-    return parse(cast(IO[str], text), syntax, base_iri=_BASE, lenient=True)
+def _parse(text: TextIO | PlainXml, syntax: RdfFormat, *, rename: bool = False) -> Iterator[Quad]:
+    return parse(
+        cast(IO[str], text), syntax, base_iri=_BASE, lenient=True, rename_blank_nodes=rename
+    )
 
 
 def _cause(error: SyntaxError, syntax: RdfFormat) -> str:

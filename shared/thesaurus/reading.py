@@ -60,14 +60,14 @@ def _read(name: str, stream: BinaryIO, language: str | None, *, forgive: bool) -
     allowance = Allowance(stream.seek(0, io.SEEK_END))
     try:
         with as_damage():
-            for inner_name, inner in _unpacked(name, stream, allowance, 0):
+            for number, (inner_name, inner) in enumerate(_unpacked(name, stream, allowance, 0)):
                 if _is_table(inner_name, inner):
                     tables.read(inner_name, inner)
                 elif forgive:
                     for statement in forgiven(inner_name, inner):
                         statements.add(*statement)
                 else:
-                    statements.read(quads(inner_name, inner))
+                    statements.read(quads(inner_name, inner, is_further=number > 0))
     except DocumentError as error:
         raise InputError(str(error), file=name) from error
     concepts, left_out = skos_concepts(statements, language)
@@ -84,7 +84,7 @@ def _read(name: str, stream: BinaryIO, language: str | None, *, forgive: bool) -
             examples=storable(", ".join(sorted(uris)[:_EXAMPLES]))
             + ", …" * (len(uris) > _EXAMPLES),
         )
-        for reason, uris in (left_out | _flaws(concepts)).items()
+        for reason, uris in (left_out | tables.left_out() | _flaws(concepts)).items()
         if uris
     ]
     return ThesaurusFile(Thesaurus.build(concepts), omissions)

@@ -19,7 +19,11 @@ class ConceptScheme:
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
-        self.uris: list[str] = parts.get("uris")
+
+    @cached_property
+    def uris(self) -> list[str]:
+        uris: list[str] = self.parts.get("uris")
+        return uris
 
     def __len__(self) -> int:
         return len(self.uris)
@@ -122,9 +126,8 @@ class ConceptScheme:
 
     def label_at(self, position: int, language: str) -> str:
         for code in (language, UNTAGGED, "en", *self.languages):
-            labels: list[str] = self.parts.get(f"labels/{code}")
-            if labels and labels[position]:
-                return labels[position]
+            if label := self.parts.item(f"labels/{code}", position):
+                return str(label)
         return self.uris[position]
 
     def alt_labels(self, uri: str, language: str) -> list[str]:

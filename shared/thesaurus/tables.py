@@ -7,8 +7,10 @@ from pathlib import PurePath
 from typing import BinaryIO
 
 from temos.shared.core.errors import InputError
+from temos.shared.core.messages import Message
 from temos.shared.formats.tables import Row, Table, read_tables, unquoted
-from temos.shared.thesaurus.concepts import EUROVOC, UNTAGGED, Concept, Kind, tidy
+from temos.shared.thesaurus.concepts import EUROVOC, UNTAGGED, Concept, Kind, primary_language, tidy
+from temos.shared.thesaurus.membership import LeftOut
 
 _TITLE_ROWS = 20
 _URI = re.compile(r"<([^\s<>]+)>|([a-z][\w+.-]*:[^\s<>]+)", re.IGNORECASE)
@@ -28,6 +30,10 @@ class Tables:
     def __init__(self, language: str | None) -> None:
         self._language = language or UNTAGGED
         self._concepts: dict[str, Concept] = {}
+        self._unread_columns: set[str] = set()
+
+    def left_out(self) -> LeftOut:
+        return {Message("columns that temos does not read"): self._unread_columns}
 
     def concepts(self) -> list[Concept]:
         for concept in self._concepts.values():
@@ -83,7 +89,9 @@ class Tables:
             concept.notation = record.get("notation") or concept.notation
             for column, term in record.items():
                 if term and (label := _LABEL.fullmatch(column)):
-                    _add_term(concept, label[1] or self._language, term)
+                    _add_term(concept, primary_language(label[1] or "") or self._language, term)
+                elif term and column not in ("uri", "notation"):
+                    self._unread_columns.add(column)
 
     def _read_export(self, name: str, records: list[Record]) -> None:
         stated = _EXPORT_LANGUAGE.search(PurePath(name).name.lower())

@@ -46,6 +46,8 @@ class Thesaurus(ConceptScheme):
         for language in self.languages or [UNTAGGED] if indexed else []:
             self.term_index(language)
             tree.branch(self, None, language)
+            for name in ("uris", f"labels/{language}"):
+                self.parts.add_slices(name)
         return self.parts.to_bytes(derived=indexed)
 
     def term_index(self, language: str) -> TermIndex:
@@ -73,7 +75,7 @@ class Thesaurus(ConceptScheme):
                     is_label = kind <= TermKind.BORROWED and not foreign
                     label = text if is_label else self.label_at(position, language)
                     shown = label if kind is TermKind.HIDDEN else text
-                    found[position] = Completion(self.uris[position], label, shown)
+                    found[position] = Completion(self.parts.item("uris", position), label, shown)
 
         if key:
             own = self.term_index(language)

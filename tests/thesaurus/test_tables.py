@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from temos.shared.core.errors import InputError
 from temos.shared.thesaurus import Kind
-from temos.shared.thesaurus.reading import read_thesaurus
+from temos.shared.thesaurus.reading import read_thesaurus, read_thesaurus_file
+from temos.shared.thesaurus.skos import SKOS, XL
+from tests.support.typesetting import zipped
 
 EV = "http://eurovoc.europa.eu/"
 EXPORT = [
@@ -115,3 +117,19 @@ def test_a_wrong_table_is_refused(content, message):
 def test_damage_gives_a_thesaurus_or_a_message(content, place, noise):
     with suppress(InputError):
         assert read("s.csv", content[:place] + noise + content[place:]).descriptors
+
+
+def test_three_letter_codes_are_known_and_unread_columns_are_reported():
+    content = b"uri,label_eng,Broader\nhttp://e.org/1,forest,http://e.org/2\n"
+    thesaurus, left_out = read_thesaurus_file("a.csv", io.BytesIO(content))
+    assert thesaurus.languages == ["en"]
+    assert left_out == ["columns that temos does not read: 1 (broader)"]
+
+
+def test_files_in_one_zip_do_not_share_their_blank_nodes():
+    files = {
+        f"{term}.ttl": f"<urn:{term}> a <{SKOS}Concept>; <{XL}prefLabel> _:b0 . "
+        f'_:b0 <{XL}literalForm> "{term}"@en .'
+        for term in ("cod", "tax")
+    }
+    assert read("a.zip", zipped(files)).labels("en") == ["cod", "tax"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from temos.shared.core.documents import Suggestion
 from temos.shared.core.errors import UnavailableError
 from temos.shared.operations import demo
-from temos.shared.thesaurus import Concept, Kind, Thesaurus, term_index, tree
+from temos.shared.thesaurus import Concept, Kind, Thesaurus, parts, term_index, tree
 from temos.shared.thesaurus.reading import read_thesaurus_path
 from temos.shared.thesaurus.releases import compare, follow
 from temos.shared.thesaurus.rollup import roll_up
@@ -209,3 +209,16 @@ def test_a_corpus_label_needs_its_diacritics_and_signs():
 def test_initials_pass_over_short_words_of_any_alphabet():
     made = Thesaurus.build([concept(1, "Организация за сигурност")])
     assert [it.uri for it in made.complete("ОС", "en")] == [EV + "1"]
+
+
+def test_a_long_thesaurus_answers_a_search_from_slices(monkeypatch):
+    monkeypatch.setattr(parts, "_LONG_LIST", 2)
+    monkeypatch.setattr(parts, "_ITEMS_A_SLICE", 2)
+    concepts = [
+        Concept(f"urn:{n}", labels={"en": f"fish {n}"}, alt_labels={"en": [f"cod {n}"]})
+        for n in range(5)
+    ]
+    whole = Thesaurus.build(concepts)
+    stored = Thesaurus.from_bytes(whole.to_bytes(indexed=True))
+    assert stored.complete("cod", "en") == whole.complete("cod", "en")
+    assert not {"uris", "labels/en"} & stored.parts._decoded.keys()
