@@ -5,22 +5,29 @@ leaves the prior almost alone and one of thousands overrules it.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
 from temos.shared.arrays.types import Array, Floats
 
 WIDTHS = 64, 32
-EPOCHS, MOST_STEPS = 12, 4000
+EPOCHS = 12
 ROWS_PER_STEP = 512
 LEAST_DRAWN, DRAWN_PER_CHANCE = 0.15, 10
 """A wrong candidate is drawn in proportion to its prior probability, but at least so often."""
 MEAN_RATE, SQUARE_RATE = 0.1, 0.01
 """These are 1 - beta1 and 1 - beta2 of Adam."""
 LEAST_DEVIATION = 0.01
-LEARNING_RATE = 0.004
-DECAY = 0.15
+
+
+class Schedule(NamedTuple):
+    most_steps: int = 4000
+    rate: float = 0.004
+    decay: float = 0.15
+
+
+UNHURRIED = Schedule()
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -76,11 +83,10 @@ class Network:
         prior: Floats,
         truth: Array,
         weights: Floats,
-        decay: float = DECAY,
-        most_steps: int = MOST_STEPS,
+        schedule: Schedule = UNHURRIED,
     ) -> Self:
         """Minimise the weighted log loss with AdamW. Arrays start documents x candidates."""
-        random = np.random.default_rng(0)
+        random, (most_steps, first_rate, decay) = np.random.default_rng(0), schedule
         # Most candidates are plainly wrong, and a few of those can stand for the rest.
         chances = np.maximum(np.clip(DRAWN_PER_CHANCE * sigmoid(prior), LEAST_DRAWN, 1), truth)
         kept = (random.random(prior.shape) < chances) & (weights > 0)
@@ -97,7 +103,7 @@ class Network:
             gradients = network._gradients(
                 inputs[drawn], prior[drawn], truth[drawn], weights[drawn]
             )
-            rate = LEARNING_RATE * (1 - step / steps)
+            rate = first_rate * (1 - step / steps)
             unbiased = (1 - (1 - SQUARE_RATE) ** (step + 1)) ** 0.5
             for layer, gradient, mean, square in zip(
                 network.layers, gradients, means, squares, strict=True

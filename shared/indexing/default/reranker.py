@@ -6,7 +6,7 @@ import numpy as np
 
 from temos.shared.arrays.sparse import Ranking
 from temos.shared.arrays.types import Array, Ints
-from temos.shared.indexing.base.network import DECAY, MOST_STEPS, Network, sigmoid
+from temos.shared.indexing.base.network import UNHURRIED, Network, Schedule, sigmoid
 from temos.shared.indexing.default.ensemble import FeatureTable
 from temos.shared.indexing.default.training_set import TrainingSet
 
@@ -16,8 +16,8 @@ FUTURE_DECAY = 0.8
 """The future's weights decay faster, since the finer points of today's habits do not last."""
 FEWEST_FOR_PAST = 1500
 """With fewer held-out documents, one network does better than two."""
-STEPS_OF_EACH = 2200
-"""Where there are two networks for full texts, so many steps are enough."""
+OF_EACH = Schedule(most_steps=1200, rate=0.008)
+"""Where there are two networks for full texts, fewer and longer steps do as well."""
 NOVEL_WEIGHT = 1.5
 """A document's sample weight is this, less its similarity to its nearest neighbour."""
 
@@ -52,7 +52,7 @@ def fit_reranker(
     corpus, years = training.corpus, training.years
     numbers, tried = np.concatenate([np.arange(0), *corpus.split.folds]), versions[0]
 
-    def fit(chosen: Array, sample_weights: Array, decay: float) -> Network:
+    def fit(chosen: Array, sample_weights: Array, schedule: Schedule) -> Network:
         rows = np.flatnonzero(chosen)
         taken = [version.take(rows) for version in versions]
         descriptors, prior, features = map(np.concatenate, zip(*taken, strict=True))
@@ -61,15 +61,16 @@ def fit_reranker(
         truth = corpus.truth.take(numbers[rows]).at(descriptors)
         unsure = corpus.unsure.take(numbers[rows]).at(descriptors)
         weights = (descriptors >= 0) * (1 - unsure) * sample_weights[rows, None]
-        return Network.fit(features, prior, truth, weights, decay, steps)
+        return Network.fit(features, prior, truth, weights, schedule)
 
     tested, older = np.isin(numbers, corpus.split.tested), ~np.isin(numbers, corpus.split.newest)
     present = int(years[-1 - int(RECENT_SHARE * len(years))])
     novelty = NOVEL_WEIGHT - np.minimum(tried.features[:, 0, names.index("nearest")], 1)
     has_past = present and older.sum() >= FEWEST_FOR_PAST
-    steps = STEPS_OF_EACH if has_past and not training.of_records else MOST_STEPS
-    future = past = fit(~tested, novelty, FUTURE_DECAY if present else DECAY)
+    schedule = OF_EACH if has_past and not training.of_records else UNHURRIED
+    decay = FUTURE_DECAY if present else schedule.decay
+    future = past = fit(~tested, novelty, schedule._replace(decay=decay))
     if has_past:
-        past = fit(older, np.ones_like(novelty), DECAY)
+        past = fit(older, np.ones_like(novelty), schedule)
     reranker, undated = Reranker(future, past, present), np.zeros(tested.sum(), np.int32)
     return reranker, reranker.rank(tried.take(np.flatnonzero(tested)), undated)
