@@ -38,7 +38,7 @@ class SenseHyperparameters(Hyperparameters):
     """A descriptor in full doubt keeps this share of its score."""
     half_weight_at: float = 50
     """Support after so many tokens counts a quarter as much as at the start."""
-    sure_share: float = 0.6
+    sure_share: float = 1.0
     """Exact terms leave no room for near ones if they make up this share of a text's words."""
 
 
