@@ -10,11 +10,13 @@ from temos.shared.thesaurus.concepts import UNTAGGED, Kind, Note
 from temos.shared.thesaurus.parts import Parts
 from temos.shared.thesaurus.source_codes import CLASSIFICATIONS, source_code
 
+KEPT_NAMINGS = 20_000
+
 
 class ConceptScheme:
     """Descriptors, deprecated concepts, microthesauri and domains, in the order of their URIs.
 
-    It never changes, so threads may share it. Do not alter the lists that it returns.
+    It never changes, so threads may share it. Do not alter what it returns.
     """
 
     def __init__(self, parts: Parts) -> None:
@@ -23,6 +25,7 @@ class ConceptScheme:
     @cached_property
     def uris(self) -> list[str]:
         uris: list[str] = self.parts.get("uris")
+        self._namings: dict[tuple[str, str], dict[str, str]] = {}
         return uris
 
     def __len__(self) -> int:
@@ -78,8 +81,12 @@ class ConceptScheme:
 
     def naming(self, uri: str, language: str) -> dict[str, str]:
         """The `label`, and a class's `notation`, as results give them."""
-        label, mark = self.label(uri, language), self.class_mark(uri)
-        return {"label": label, "notation": mark} if mark else {"label": label}
+        if (found := self._namings.get((uri, language))) is None:
+            label, mark = self.label(uri, language), self.class_mark(uri)
+            found = {"label": label, "notation": mark} if mark else {"label": label}
+            if len(self._namings) < KEPT_NAMINGS:
+                self._namings[uri, language] = found
+        return found
 
     @cached_property
     def _has_nested_notations(self) -> bool:
