@@ -17,7 +17,7 @@ from temos.shared.indexing.base.batch import Reader, TokenBatch, batched
 from temos.shared.indexing.base.method import Scorer
 from temos.shared.indexing.base.profile import CorpusProfile, lengths
 from temos.shared.indexing.default.method import DefaultScorer
-from temos.shared.indexing.default.training_set import SHORT_TEXT
+from temos.shared.indexing.default.training_set import LONG_TEXT, SHORT_TEXT
 from temos.shared.indexing.labels.scorer import ThesaurusScorer
 from temos.shared.indexing.lexicon.scoring import BlendedScorer, TranslatedScorer, blend
 
@@ -86,7 +86,8 @@ class AdaptedScorer:
         has_text = [bool(it.text) and not it.text.isspace() for it in batch.documents]
         limits = profile.longest * np.clip(likeness / hyper.long_likeness, 1, hyper.longer_by)
         is_long = (lengths(batch.documents) > limits) & has_text
-        if len(rows := np.flatnonzero(is_long)):
+        # A corpus of full texts has itself taught what to make of one.
+        if len(rows := np.flatnonzero(is_long)) and (profile.usual < LONG_TEXT or self.longer):
             part, rankings = self._part(batch, rows), {"whole": _rows(ranking, rows)}
             if self.longer:
                 rankings["longer"], own, _ = self._appraise(self.longer, part)
