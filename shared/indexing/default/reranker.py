@@ -18,6 +18,8 @@ FEWEST_FOR_PAST = 1500
 """With fewer held-out documents, one network does better than two."""
 OF_EACH = Schedule(most_steps=1200, rate=0.008)
 """Where there are two networks for full texts, fewer and longer steps do as well."""
+OF_CLASSES = Schedule(decay=2)
+"""Where a document has one right candidate, a network would soon learn them by heart."""
 NOVEL_WEIGHT = 1.5
 """A document's sample weight is this, less its similarity to its nearest neighbour."""
 
@@ -68,7 +70,8 @@ def fit_reranker(
     novelty = NOVEL_WEIGHT - np.minimum(tried.features[:, 0, names.index("nearest")], 1)
     has_past = present and older.sum() >= FEWEST_FOR_PAST
     schedule = OF_EACH if has_past and not training.of_records else UNHURRIED
-    decay = FUTURE_DECAY if present else schedule.decay
+    schedule = OF_CLASSES if training.of_classes else schedule
+    decay = max(FUTURE_DECAY if present else 0, schedule.decay)
     future = past = fit(~tested, novelty, schedule._replace(decay=decay))
     if has_past:
         past = fit(older, np.ones_like(novelty), schedule)

@@ -31,6 +31,9 @@ FOR_CLASSES = TermWeighting(
     idf_power=1.0, field_lengths=(0.7, 0.45, 1.4), half_weight_at=25, gram_length=4
 )
 """A class is broad, so common words and their parts tell more of a title's than rare ones."""
+AMPLE, AMPLE_RECORDS = 20_000, 200_000
+"""So many full texts, or records, give a model that is as good with less effort."""
+FOR_AMPLE_TEXTS = TermWeighting(kept_terms=160)
 MOST_ENTRIES, FEWEST_KEPT_TERMS = 110_000_000, 80
 """A corpus whose vectors would have more entries keeps fewer of each document's terms."""
 
@@ -47,6 +50,7 @@ class TrainingSet(Memo):
     of_records: bool
     of_classes: bool
     """Whether it is a corpus of records, and its thesaurus a classification."""
+    is_ample: bool
     vocabulary: TermVocabulary
     words: dict[str, VocabularyWords]
     """Those of each language."""
@@ -73,7 +77,9 @@ class TrainingSet(Memo):
         of_classes = of_records and corpus.thesaurus.is_classification
         if of_titles:
             weighting = weighting or (FOR_CLASSES if of_classes else TermWeighting())
-        weighting = weighting or (FOR_ABSTRACTS if of_records else TermWeighting())
+        is_ample = len(corpus.entries) >= (AMPLE_RECORDS if of_records else AMPLE)
+        for_texts = FOR_AMPLE_TEXTS if is_ample else TermWeighting()
+        weighting = weighting or (FOR_ABSTRACTS if of_records else for_texts)
         affordable = max(MOST_ENTRIES // len(corpus.entries), FEWEST_KEPT_TERMS)
         weighting = replace(weighting, kept_terms=min(weighting.kept_terms, affordable))
         folder = corpus.entries[0].contents.folder
@@ -120,15 +126,19 @@ class TrainingSet(Memo):
             it: corpus.pool.submit(VocabularyWords.gather, samples[it], vocabulary, reader.analyzer)
             for it, reader in corpus.readers.items()
         }
-        weighed = map_ahead(
-            corpus.pool, lambda at: vocabulary.weigh(counts[at]), range(len(counts))
-        )
+
+        def weigh(at: int) -> CsrMatrix:
+            """The classifiers learn a fifth faster from terms in order."""
+            return vocabulary.weigh(counts[at]).sorted_indices()
+
+        weighed = map_ahead(corpus.pool, weigh, range(len(counts)))
         vectors = CsrMatrix.collected(weighed, room, len(vocabulary))
         return cls(
             corpus,
             of_titles,
             of_records,
             of_classes,
+            is_ample,
             vocabulary,
             {language: it.result() for language, it in words.items()},
             vectors,

@@ -26,9 +26,7 @@ from temos.shared.indexing.default.training_set import TrainingSet
 
 THOROUGH = Effort(4), Effort(3)
 """That of a first fit, and of one that goes on from it."""
-QUICK = Effort(3, 0.02, 0.03, forgets=True), Effort(2, 0.02, 0.03)
-QUICK_FROM, QUICK_FROM_RECORDS = 20_000, 200_000
-"""So many full texts, or records, give classifiers that are as good with less effort."""
+QUICK = Effort(3, 0.04, 0.03, forgets=True), Effort(3, 0.03, 0.03)
 MOST_PROPOSALS = 50_000_000
 """Where the examples would get more in all, each gets only its likeliest."""
 REVERSE_NEIGHBOURS, REVERSE_PROPOSALS = 30, 12
@@ -62,10 +60,7 @@ class ClassifierSignal(Signal):
         else:
             last[:] = [_Lessons(training, used)]
         costs = used * training.sample_weights * np.float32(hyper.cost)
-        is_ample = len(training.years) >= (
-            QUICK_FROM_RECORDS if training.of_records else QUICK_FROM
-        )
-        effort = (QUICK if is_ample else THOROUGH)[goes_on]
+        effort = (QUICK if training.is_ample else THOROUGH)[goes_on]
         return cls(last[0].solver.fit(costs, effort, training.corpus.pool), hyper)
 
     def screen(self, given: ScoringInput, pool: Ints) -> Opinion:
