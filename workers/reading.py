@@ -65,7 +65,9 @@ def read(
             if upload.read_earlier:
                 _realign(service.database, outlets, upload, contents(upload, 0, None))
             try:
-                step.add_all(upload, contents(upload, upload.entries_read, recognised), between)
+                step.add_all(
+                    upload, contents(upload, upload.entries_read, recognised), check, between
+                )
             except LongScanError as scan:
                 for its_batch, each in held:
                     with suppress(*WITHDRAWN), service.database.write() as session:
@@ -133,7 +135,11 @@ class _Step:
         self._count = self._size = 0
 
     def add_all(
-        self, upload: Upload, contents: Iterator[Content], between: Callable[[], None]
+        self,
+        upload: Upload,
+        contents: Iterator[Content],
+        check: Callable[[], None],
+        between: Callable[[], None],
     ) -> None:
         for ordinal, (content, last) in enumerate(
             _ended(upload, contents), upload.entries_read + 1
@@ -141,6 +147,7 @@ class _Step:
             if self._is_full():
                 self.commit(final=False)
                 between()
+            check()
             for outlet in self._outlets:
                 outlet.add(upload, ordinal, content, last)
             self._count += 1

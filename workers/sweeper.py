@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from datetime import timedelta
 
-from temos.shared.batches import restating
+from temos.shared.batches import quotas, restating
 from temos.shared.exports import feed
 from temos.shared.operations import monitoring
 from temos.shared.queue import jobs, leases, tasks
@@ -46,6 +46,7 @@ class Sweeper:
                 jobs.free_expired(session)
         restating.advance(service.database, _RESTATING_SECONDS)
         if time.monotonic() - self._emptied > _LOG_SECONDS:
+            quotas.resume(service.database)
             service.database.empty_log()
             self._emptied = time.monotonic()
         if time.monotonic() - self._tidied > _TIDY_SECONDS:
@@ -68,6 +69,7 @@ class Sweeper:
         with self._service.database.write() as session:
             blobs.drop_drafts(session, now() - _ABANDONED_AFTER)
             monitoring.forget_old(session)
+            quotas.forget_old(session)
         feed.forget_deletions(self._service.database, now() - feed.DELETIONS_KEPT)
         self._service.model_files.tidy(now() - _ABANDONED_AFTER)
         self._tidied = time.monotonic()

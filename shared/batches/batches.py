@@ -91,13 +91,17 @@ def finish_if_done(session: Session, batch: Batch) -> None:
         return
     if batch.repeated:
         recount(session, batch)
-    batch.finished_at = now()
+    batch.finished_at, batch.over_quota = now(), False
     if not batch.by_id:
         originals.drop_outdated(session, batch.id)
     if session.scalar(select(Project.webhook_url).where(Project.id == batch.project_id)):
-        due = {"attempts": 0, "due_at": batch.finished_at, "error": None}
-        delivery = upsert(session, Delivery).values(batch_id=batch.id, **due)
-        session.execute(delivery.on_conflict_do_update(index_elements=["batch_id"], set_=due))
+        book_webhook(session, batch)
+
+
+def book_webhook(session: Session, batch: Batch) -> None:
+    due = {"attempts": 0, "due_at": batch.finished_at, "error": None}
+    delivery = upsert(session, Delivery).values(batch_id=batch.id, **due)
+    session.execute(delivery.on_conflict_do_update(index_elements=["batch_id"], set_=due))
 
 
 def cancel(session: Session, batch_id: str) -> Batch:

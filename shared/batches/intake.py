@@ -9,7 +9,7 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import IO
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
@@ -31,27 +31,50 @@ from temos.shared.store.tables.base import now
 from temos.shared.store.tables.batches import Batch, Upload
 from temos.shared.store.tables.projects import Project
 
+_SENT_SINCE = (
+    select(Batch.owner_id, func.count())
+    .where(Batch.owner_id.in_(bindparam("owners", expanding=True)))
+    .where(Batch.created_at > bindparam("since"))
+    .group_by(Batch.owner_id)
+)
 
-def check_capacity(service: Service, owner_id: int | None) -> None:
-    """Refuse an upload, before its body is read, past the limit of backlog or rate, or a quota."""
+
+def check_capacity(
+    service: Service, owner_id: int | None, project_id: int = 0, key: str | None = None
+) -> None:
+    """Refuse an upload, before its body is read, past the limit of backlog or rate, or a quota.
+
+    One whose idempotency key the project knows is let through, as it adds nothing.
+    """
     with service.database.read() as session:
-        check_room(session, service.settings, owner_id)
+        if not (key and batches.sent_before(session, project_id, owner_id, key)):
+            _refuse_if_full(rooms(session, service.settings, [owner_id]))
 
 
-def check_room(session: Session, limits: Settings, owner_id: int | None) -> None:
+def rooms(
+    session: Session, limits: Settings, owner_ids: Collection[int | None]
+) -> dict[int | None, quotas.Room]:
+    """Of the accounts that have a quota, or have reached the limit of rate."""
     if (backlog := tasks.backlog(session)) >= limits.max_backlog:
         raise OverloadedError(
             "%(count)s documents are waiting already", retry_after=30, count=f"{backlog:,}"
         )
-    if owner_id:
-        quotas.check(session, owner_id)
-    last_minute = (Batch.owner_id == owner_id, Batch.created_at > now() - timedelta(minutes=1))
-    sent = session.scalars(select(func.count()).where(*last_minute)).one()
-    if sent >= limits.max_upload_rate:
-        cause = Message(
-            "an account may send %(limit)s batches a minute", limit=f"{limits.max_upload_rate:,}"
-        )
-        raise OverloadedError(cause, retry_after=10)
+    found = quotas.rooms(session, owner_ids)
+    recent = {"owners": [*owner_ids], "since": now() - timedelta(minutes=1)}
+    for owner_id, sent in session.connection().execute(_SENT_SINCE, recent):
+        if sent >= limits.max_upload_rate:
+            cause = Message(
+                "an account may send %(limit)s batches a minute",
+                limit=f"{limits.max_upload_rate:,}",
+            )
+            found[owner_id] = quotas.Room(0, OverloadedError(cause, retry_after=10))
+    return found
+
+
+def _refuse_if_full(found: Mapping[int | None, quotas.Room]) -> None:
+    for documents, refusal in found.values():
+        if documents <= 0:
+            raise refusal
 
 
 def accept(
@@ -112,6 +135,10 @@ def accept(
             if not stored[batch]:
                 raise InputError("a batch needs at least one file")
             with writer.commit() as session:
+                # Other uploads may have taken the room while this one was copied.
+                key, room = idempotency_key, quotas.rooms(session, [owner_id], lock=True)
+                if room and not (key and batches.sent_before(session, project.id, owner_id, key)):
+                    _refuse_if_full(room)
                 for earlier in kept.values():
                     _check_files(session, earlier, batch, stored[batch])
                 for each in sorted(stored, key=lambda it: it.project_id):

@@ -6,8 +6,9 @@ gives a document exactly one result, however often its task is run.
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, delete, exists, insert, select, tuple_, update
@@ -18,6 +19,7 @@ from temos.shared.batches import (
     batches,
     changes,
     places,
+    quotas,
     rereading,
     scan_parts,
     versions,
@@ -64,7 +66,10 @@ def store_entries(
     *,
     final: bool,
 ) -> None:
-    """Store what was read and queue it. After a retry, what is stored already is passed over."""
+    """Store what was read and queue it. After a retry, what is stored already is passed over.
+
+    At its sender's daily quota the task is postponed, which takes its lease away.
+    """
     if batch.queued_at:
         entries = _keeping_breaks(writer.database, entries)
     found = {
@@ -77,6 +82,10 @@ def store_entries(
     )
     with writer.commit() as session:
         projects.hold(session, batch.project_id)
+        room = quotas.left_to_store(session, batch.owner_id)
+        if is_over := len(found) > room:
+            found, final = dict(islice(found.items(), int(room))), False
+            entries = _up_to(session, entries, len(found))
         if final:
             tasks.complete(session, task)
             if task.lane == Lane.EXTRACT:
@@ -92,50 +101,73 @@ def store_entries(
             session, batch, [id_ for id_, it in stored.items() if isinstance(it, Document)]
         )
         failures = {id_: it for id_, it in stored.items() if isinstance(it, Failure)}
-        _result_rows(writer.database, batch, None, Policy(), failures).insert(session)
+        _result_rows(writer.database, None, Policy(), {batch: failures}).insert(session)
         batch = batches.lock_counts(session, batch.id)
         batch.unread_files += len(members) - read_through
         batch.total += len(members) - read_through + len(stored) - len(replaced)
         batch.repeated -= len(replaced)
         tasks.enqueue(session, batch.id, Stage.READ, Lane.EXTRACT, [[id_] for id_ in members])
         batch.seen_before += seen
+        if is_over:
+            tasks.postpone(session, task)
+            batch.over_quota = True
         _queue_documents(session, batch, stored, final)
         if renewed:
             batches.count_again(batch, done=len(renewed), failed=0)
             groups = grouped((id_, len(it.text)) for id_, it in renewed.items())
             tasks.enqueue(session, batch.id, Stage.REINDEX, Lane.INDEX, list(groups))
+        quotas.charge(session, {batch.owner_id: len(stored) - len(replaced)})
         _count(session, batch, failures, replaced, tally=True)
+    if is_over:
+        raise leases.LeaseLostError
 
 
 def store_texts(
     database: Database,
     session: Session,
-    batch: Batch,
     project: Project,
-    documents: Sequence[Document],
-    results: Sequence[Indexed | Failure] | None,
-) -> list[int]:
-    """Make a new batch of documents that need no reading, and return their numbers.
+    texts: Mapping[Batch, Sequence[tuple[Document, Indexed | Failure | None]]],
+) -> dict[Batch, dict[int, str]]:
+    """Make new batches of documents that need no reading, and return their ids by their numbers.
 
-    Unless they come with their results, they are queued.
+    Either all come with their results, or all are queued.
     """
-    batch.total = len(documents)
-    session.add(batch)
+    moment = now()
+    for batch, sent in texts.items():
+        batch.total, batch.created_at = len(sent), moment
+        batch.done = sum(isinstance(result, Indexed) for _, result in sent)
+        batch.failed = sum(isinstance(result, Failure) for _, result in sent)
+        batch.finished_at = None if batch.waiting else moment
+    session.add_all(texts)
     session.flush()
-    rows = [_document_row(batch, Place(0, n, 0), it) for n, it in enumerate(documents, 1)]
-    add = insert(StoredDocument).returning(StoredDocument.entry, StoredDocument.id)
-    ids = [id_ for _, id_ in sorted(session.connection().execute(add, rows))]
-    if results:
-        outcomes = dict(zip(ids, results, strict=True))
-        _result_rows(database, batch, project.active_model, project.policy, outcomes).insert(
-            session
-        )
+    rows = [
+        _document_row(batch, Place(0, entry, 0), document)
+        for batch, sent in texts.items()
+        for entry, (document, _) in enumerate(sent, 1)
+    ]
+    place = StoredDocument.batch_id, StoredDocument.entry
+    add = insert(StoredDocument).returning(*place, StoredDocument.id)
+    numbers = {row[:2]: row.id for row in session.connection().execute(add, rows)}
+    stored = {
+        batch: {numbers[batch.id, entry]: it for entry, it in enumerate(sent, 1)}
+        for batch, sent in texts.items()
+    }
+    quotas.charge(session, {batch.owner_id: batch.total for batch in texts})
+    finished: dict[Batch, Outcomes] = {}
+    for batch, own in stored.items():
+        if batch.finished_at:
+            finished[batch] = {id_: result for id_, (_, result) in own.items() if result}
+            if project.webhook_url:
+                batches.book_webhook(session, batch)
+        else:
+            groups = list(grouped((id_, len(it.text)) for id_, (it, _) in own.items()))
+            tasks.enqueue(session, batch.id, Stage.INDEX, Lane.INDEX, groups, urgent=True)
+    if outcomes := {id_: it for own in finished.values() for id_, it in own.items()}:
+        _result_rows(database, project.active_model, project.policy, finished).insert(session)
         _accept(session, project, outcomes)
-        _count(session, batch, outcomes, tally=True)
-    else:
-        groups = grouped(zip(ids, (len(it.text) for it in documents), strict=True))
-        tasks.enqueue(session, batch.id, Stage.INDEX, Lane.INDEX, list(groups), urgent=True)
-    return ids
+        changes.record(session, project.id, list(outcomes))
+        _tally(session, outcomes, moment)
+    return {batch: {id_: it.id for id_, (it, _) in own.items()} for batch, own in stored.items()}
 
 
 def store_results(
@@ -148,7 +180,7 @@ def store_results(
 ) -> None:
     """`project` is as it was when the task began. `supersede` is for a batch that replaces."""
     model = project.active_model
-    rows = _result_rows(database, batch, model, project.policy, outcomes)
+    rows = _result_rows(database, model, project.policy, {batch: outcomes})
     with database.write() as session:
         projects.hold(session, batch.project_id, alone=batch.replaces)
         tasks.complete(session, task)
@@ -194,6 +226,14 @@ def _keeping_breaks(database: Database, entries: Sequence[UploadEntry]) -> list[
             return bool(connection.scalar(select(exists().where(there, ~places.UNREADABLE))))
 
     return [it._replace(ordinal=places.REST) if is_break(it) else it for it in entries]
+
+
+def _up_to(session: Session, entries: Sequence[UploadEntry], count: int) -> Sequence[UploadEntry]:
+    """The entries before the document past that count. The others will be read again."""
+    end = [n for n, it in enumerate(entries) if not isinstance(it.content, batches.File)][count]
+    later = (it.content for it in entries[end:])
+    blobs.drop(session, [it.blob.key for it in later if isinstance(it, batches.File)])
+    return entries[:end]
 
 
 def _advance_uploads(session: Session, entries: Sequence[UploadEntry]) -> int:
@@ -290,13 +330,15 @@ def _queue_documents(
 
 
 def _result_rows(
-    database: Database, batch: Batch, model: str | None, policy: Policy, outcomes: Outcomes
+    database: Database, model: str | None, policy: Policy, by_batch: Mapping[Batch, Outcomes]
 ) -> PackedRows:
-    common = {"project_id": batch.project_id, "batch_id": batch.id, "indexed_at": now()}
-    rows = [
-        {"document_id": id_, "model": model, **common, **result_columns(outcome, policy)}
-        for id_, outcome in outcomes.items()
-    ]
+    rows = []
+    for batch, outcomes in by_batch.items():
+        common = {"project_id": batch.project_id, "batch_id": batch.id, "indexed_at": now()}
+        rows += [
+            {"document_id": id_, "model": model, **common, **result_columns(outcome, policy)}
+            for id_, outcome in outcomes.items()
+        ]
     return PackedRows(database, Result, rows)
 
 
@@ -309,19 +351,24 @@ def _count(
     tally: bool,
 ) -> None:
     """Make new results known. All workers take turns from here to the commit, so it comes last."""
-    counts = Counter(
-        it.reason.value if isinstance(it, Failure) else "done" for it in outcomes.values()
-    )
-    batch.done += counts["done"]
-    batch.failed += len(outcomes) - counts["done"]
+    failed = sum(isinstance(it, Failure) for it in outcomes.values())
+    batch.done += len(outcomes) - failed
+    batch.failed += failed
     batches.finish_if_done(session, batch)
     changes.bury(session, batch, replaced or {})
     changes.record(session, batch.project_id, list(outcomes))
     if tally:
-        moment = now()
-        minute, waited = int(moment.timestamp() // 60), (moment - batch.waits_since).total_seconds()
-        for outcome, count in sorted(counts.items()):
-            tallies.add(session, minute, outcome, count, count * waited)
+        _tally(session, outcomes, batch.waits_since)
+
+
+def _tally(session: Session, outcomes: Outcomes, since: datetime) -> None:
+    counts = Counter(
+        it.reason.value if isinstance(it, Failure) else "done" for it in outcomes.values()
+    )
+    moment = now()
+    minute, waited = int(moment.timestamp() // 60), (moment - since).total_seconds()
+    for outcome, count in sorted(counts.items()):
+        tallies.add(session, minute, outcome, count, count * waited)
 
 
 def result_columns(outcome: Indexed | Failure, policy: Policy) -> dict[str, Any]:

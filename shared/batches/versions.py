@@ -19,7 +19,7 @@ from temos.shared.store.tables.reviews import Review
 # The expressions keep the planners from starting at the project's or the account's index.
 _SENT_BY = (
     Batch.project_id + 0 == bindparam("project"),
-    func.coalesce(Batch.owner_id, 0) == bindparam("owner"),
+    func.coalesce(Batch.owner_id, 0).in_(bindparam("owners", expanding=True)),
 )
 _NAMES = bindparam("names", expanding=True, type_=Text)
 _STORED = (
@@ -27,6 +27,7 @@ _STORED = (
     .add_columns(Batch.replaces, StoredDocument.id, Result.document_id.is_not(None), Result.reason)
     .add_columns(Review.document_id.is_not(None))
     .add_columns(places.UNREADABLE & Batch.queued_at.is_not(None) & Batch.finished_at.is_(None))
+    .add_columns(Batch.owner_id)
     .select_from(StoredDocument)
     .join(Batch)
     .outerjoin(Result, Result.document_id == StoredDocument.id)
@@ -35,6 +36,7 @@ _STORED = (
 )
 _UNREAD = (
     select(Batch.created_at, Upload.file, Upload.document_name, Batch.language, Batch.id)
+    .add_columns(Batch.owner_id)
     .select_from(Upload)
     .join(Batch)
     .where(Upload.document_name.in_(_NAMES), Upload.entries.is_(None), ~Upload.finished, *_SENT_BY)
@@ -51,8 +53,6 @@ class OwnId(NamedTuple):
 
 
 class DocumentVersion(NamedTuple):
-    """These sort in the order in which they were sent."""
-
     sent_at: datetime
     file: int
     entry: int
@@ -75,23 +75,24 @@ class DocumentVersion(NamedTuple):
 
 
 def by_key(
-    session: Session, project_id: int, owner_id: int | None, names: Iterable[str]
+    session: Session, project_id: int, owner_ids: Iterable[int | None], names: Iterable[str]
 ) -> dict[OwnId, list[DocumentVersion]]:
-    """The versions of those ids in every language, the oldest first."""
-    values = {"project": project_id, "owner": owner_id or 0, "names": list(set(names))}
+    """Those accounts' versions of those ids in every language, the oldest first."""
+    owners = [it or 0 for it in set(owner_ids)]
+    values = {"project": project_id, "owners": owners, "names": list(set(names))}
     connection = session.connection()
-    found = [DocumentVersion(*row) for row in connection.execute(_STORED, values)]
-    for sent_at, file, name, language, batch_id in connection.execute(_UNREAD, values):
-        found.append(DocumentVersion(sent_at, file, 0, 0, name or "", language, batch_id))
+    found = [(row[-1], DocumentVersion(*row[:-1])) for row in connection.execute(_STORED, values)]
+    for sent_at, file, name, language, batch_id, owner in connection.execute(_UNREAD, values):
+        found.append((owner, DocumentVersion(sent_at, file, 0, 0, name or "", language, batch_id)))
     grouped = defaultdict(list)
-    for version in sorted(found, key=lambda it: (it.sent_at, it.file, it.entry, it.part)):
-        grouped[OwnId(project_id, owner_id, version.name, version.language)].append(version)
+    for owner, version in sorted(found, key=lambda it: _sent_order(it[1])):
+        grouped[OwnId(project_id, owner, version.name, version.language)].append(version)
     return dict(grouped)
 
 
 def matching(session: Session, own: OwnId, *, any_language: bool = True) -> list[DocumentVersion]:
     """The best match last. An id that names no language matches those that do, too."""
-    found = by_key(session, own.project_id, own.owner_id, [own.name])
+    found = by_key(session, own.project_id, [own.owner_id], [own.name])
     exact = found.pop(own, [])
     others = (
         []
@@ -100,7 +101,11 @@ def matching(session: Session, own: OwnId, *, any_language: bool = True) -> list
     )
     if not (exact or others):
         raise NotFoundError("there is no document %(document_id)s", document_id=repr(own.name))
-    return sorted(others, key=lambda it: (it.sent_at, it.file, it.entry, it.part)) + exact
+    return sorted(others, key=_sent_order) + exact
+
+
+def _sent_order(version: DocumentVersion) -> tuple[datetime, int, int, int]:
+    return version.sent_at, version.file, version.entry, version.part
 
 
 def newest_visible(session: Session, caller: Caller, project_id: int, name: str) -> int | None:
@@ -130,5 +135,5 @@ def seen_before(session: Session, batch: Batch, document_ids: Sequence[int]) -> 
         *_SENT_BY,
     )
     query = select(func.count()).where(among(session, new.id, document_ids), earlier)
-    values = {"project": batch.project_id, "owner": batch.owner_id or 0}
+    values = {"project": batch.project_id, "owners": [batch.owner_id or 0]}
     return session.connection().scalars(query, values).one()

@@ -40,7 +40,8 @@ class Status:
 
 def status(session: Session) -> Status:
     moment = now()
-    lanes = session.execute(select(Task.lane, func.sum(Task.size)).group_by(Task.lane))
+    workable = select(Task.lane, func.sum(Task.size)).where(~tasks.IS_POSTPONED)
+    lanes = session.execute(workable.group_by(Task.lane))
     open_jobs = session.scalars(select(func.count()).where(Job.state.in_(jobs.OPEN))).one()
     since = func.coalesce(Batch.queued_at, Batch.created_at)
     oldest = session.scalar(select(func.min(since)).where(Batch.id.in_(select(Task.batch_id))))

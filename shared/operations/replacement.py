@@ -22,7 +22,7 @@ from temos.shared.store.tables.reviews import Review
 
 def supersede(session: Session, batch: Batch, arrived: Mapping[int, str]) -> None:
     """`arrived` has the ids of the documents just indexed, by number. Hold the project alone."""
-    found = versions.by_key(session, batch.project_id, batch.owner_id, arrived.values())
+    found = versions.by_key(session, batch.project_id, [batch.owner_id], arrived.values())
     gone: list[DocumentVersion] = []
     heirs: dict[DocumentVersion, DocumentVersion] = {}
     survivors = []

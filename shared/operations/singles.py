@@ -1,13 +1,14 @@
 """Documents that are sent one by one, under their sender's own id.
 
-The texts that an account sends at the same time share a batch and its transaction. Short ones
+Texts that are sent at the same time share a transaction, and each account's a batch. Short ones
 whose sender waits are indexed in this process, as the queue would cost several times as much.
 """
 
 import hashlib
 import logging
 import time
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import IO, NamedTuple
@@ -15,12 +16,13 @@ from typing import IO, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from temos.shared.batches import documents, intake, outcomes, versions
+from temos.shared.batches import documents, intake, outcomes, quotas, versions
 from temos.shared.batches.documents import Described
 from temos.shared.batches.versions import DocumentVersion, OwnId
 from temos.shared.core.documents import Document, Failure, Indexed, WarningCode
-from temos.shared.core.errors import Reason
+from temos.shared.core.errors import OverloadedError, Reason
 from temos.shared.core.grouping import Combiner, Idling
+from temos.shared.core.priority import Priority
 from temos.shared.formats.stated import Fields, checked_id
 from temos.shared.operations.replacement import supersede
 from temos.shared.projects import projects
@@ -33,6 +35,8 @@ from temos.shared.store.tables.projects import Project
 _SHORT_CHARACTERS = 100_000
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.02, 0.5
 _WORTH_REPEATING = (Reason.CANCELLED, Reason.CRASHED, Reason.TIMED_OUT, Reason.MISSING_PROGRAM)
+
+_Versions = dict[OwnId, list[DocumentVersion]]
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +55,7 @@ class _Sent(NamedTuple):
     own: OwnId
     document: Document
     at_once: bool
+    priority: Priority
 
 
 def put_text(
@@ -60,6 +65,7 @@ def put_text(
     document: Document,
     *,
     at_once: bool,
+    priority: Priority = Priority.NORMAL,
     idling: Idling = nullcontext,
 ) -> Standing:
     """Once this returns, the text is committed."""
@@ -67,8 +73,12 @@ def put_text(
         active_model(project)
     document = replace(document, language=own.language)
     at_once &= bool(project.active_model) and len(document.text) <= _SHORT_CHARACTERS
-    sent = _Sent(service, project, own, document, at_once)
-    return _combiner.do((service, project.id, own.owner_id, at_once), sent, idling)
+    at_once &= priority != Priority.LOW
+    sent = _Sent(service, project, own, document, at_once, priority)
+    answer = _combiner.do((service, project.id, at_once, priority), sent, idling)
+    if isinstance(answer, OverloadedError):
+        raise answer
+    return answer
 
 
 def put_file(
@@ -78,13 +88,14 @@ def put_file(
     file: tuple[str, IO[bytes]],
     fields: Fields,
     encoding: str | None = None,
+    priority: Priority = Priority.NORMAL,
 ) -> Standing:
     digest, fields = hashlib.sha256(), {**fields, "id": checked_id(own.name)}
     while part := file[1].read(CHUNK_BYTES):
         digest.update(part)
     file[1].seek(0)
     with service.database.read() as session:
-        found = versions.by_key(session, own.project_id, own.owner_id, [own.name]).get(own)
+        found = versions.by_key(session, own.project_id, [own.owner_id], [own.name]).get(own)
         if found and not _is_worth_reading_again(session, found[-1]):
             sent = select(Upload.digest, Upload.stated, Batch.encoding).join(Batch)
             same_place = (Upload.file == found[-1].file, Upload.member == 0)
@@ -102,6 +113,7 @@ def put_file(
         stated=[fields],
         replace=True,
         by_id=True,
+        priority=priority,
     )
     return standing(service, own)
 
@@ -112,63 +124,91 @@ def _is_worth_reading_again(session: Session, version: DocumentVersion) -> bool:
     return has_unread_pages or version.reason in _WORTH_REPEATING
 
 
-def standing(service: Service, own: OwnId) -> Standing:
-    with service.database.read() as session:
-        return _standings(session, own.project_id, versions.matching(session, own)[-1:])[0]
-
-
-def awaited(
-    service: Service,
-    own: OwnId,
-    known: Standing,
-    seconds: float,
-    idling: Idling = nullcontext,
+def standing(
+    service: Service, own: OwnId, seconds: float = 0, idling: Idling = nullcontext
 ) -> Standing:
     """As it stands once it has its result, or after that long."""
     deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE_SECONDS
-    while not known.version.has_result and (left := deadline - time.monotonic()) > 0:
+    while True:
+        with service.database.read() as session:
+            newest = versions.matching(session, own)[-1]
+            if newest.has_result or (left := deadline - time.monotonic()) <= 0:
+                return _standings(session, own.project_id, [newest])[0]
         with idling():
             time.sleep(min(pause, left))
-        known, pause = standing(service, own), min(2 * pause, _LONGEST_PAUSE_SECONDS)
-    return known
+        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
 
-def _store(group: Sequence[_Sent]) -> list[Standing]:
-    service, project, (_, owner_id, _, _), _, at_once = group[-1]
+def _store(group: Sequence[_Sent]) -> list[Standing | OverloadedError]:
+    service, project, _, _, at_once, priority = group[-1]
     latest = {it.own: it.document for it in group}
-    names = [own.name for own in latest]
+    owners, names = {own.owner_id for own in latest}, [own.name for own in latest]
     with service.database.read() as session:
-        found = versions.by_key(session, project.id, owner_id, names)
+        found = versions.by_key(session, project.id, owners, names)
         fresh = _differing(session, latest, found)
+        rooms = intake.rooms(session, service.settings, owners) if fresh else {}
+        refused = _take_excess(fresh, rooms)
         if not fresh:
-            return _standings(session, project.id, [found[it.own][-1] for it in group])
-        intake.check_room(session, service.settings, owner_id)
-    results = _indexed(service, project, fresh) if at_once else None
+            return _answers(session, group, found, refused)
+    results = _indexed(service, project, fresh) if at_once else {}
     with service.database.write() as session:
         projects.hold(session, project.id, alone=True)
         present = projects.by_id(session, project.id, lock=True)
         if _indexing(present) != _indexing(project):
-            results = None
-        # The name is no document's id, which would outlast that document's deletion.
-        batch = Batch(project_id=project.id, owner_id=owner_id, name="PUT")
-        batch.replaces = batch.by_id = True
-        ids = outcomes.store_texts(service.database, session, batch, present, fresh, results)
-        found = versions.by_key(session, project.id, owner_id, names)
-        if results and any(len(it) > 1 for it in found.values()):
-            supersede(session, batch, {id_: it.id for id_, it in zip(ids, fresh, strict=True)})
-            found = versions.by_key(session, project.id, owner_id, names)
+            results = {}
+        refused |= _take_excess(fresh, quotas.rooms(session, rooms, lock=True))
+        theirs = defaultdict(list)
+        for own, document in fresh.items():
+            theirs[own.owner_id].append((document, results.get(own)))
+        texts = {_new_batch(project, owner, priority): it for owner, it in theirs.items()}
+        stored = outcomes.store_texts(service.database, session, present, texts) if texts else {}
+        found = versions.by_key(session, project.id, owners, names)
+        if replacing := {own.owner_id for own in fresh if results and found[own][1:]}:
+            for batch in (it for it in stored if it.owner_id in replacing):
+                supersede(session, batch, stored[batch])
+            found = versions.by_key(session, project.id, owners, names)
         # One that was passed over as stored may have been deleted since.
-        is_whole = found.keys() >= latest.keys()
-        newest = [found[it.own][-1] for it in group] if is_whole else []
-        answers = _standings(session, project.id, newest)
+        is_whole = found.keys() | refused.keys() >= latest.keys()
+        answers = _answers(session, group, found, refused) if is_whole else []
     if not results:
         service.broker.wake(Lane.INDEX)
     return answers or _store(group)
 
 
+def _new_batch(project: Project, owner_id: int | None, priority: Priority) -> Batch:
+    """Its name is no document's id, which would outlast that document's deletion."""
+    batch = Batch(project_id=project.id, owner_id=owner_id, name="PUT", priority=priority.value)
+    batch.replaces = batch.by_id = True
+    return batch
+
+
+def _take_excess(
+    sent: dict[OwnId, Document], rooms: Mapping[int | None, quotas.Room]
+) -> dict[OwnId, OverloadedError]:
+    """Take out those for which their sender has no room."""
+    counts, refused = Counter[int | None](), {}
+    for own in [*sent]:
+        counts[own.owner_id] += 1
+        if (room := rooms.get(own.owner_id)) and counts[own.owner_id] > room.documents:
+            refused[own] = room.refusal
+            del sent[own]
+    return refused
+
+
+def _answers(
+    session: Session,
+    group: Sequence[_Sent],
+    found: _Versions,
+    refused: Mapping[OwnId, OverloadedError],
+) -> list[Standing | OverloadedError]:
+    newest = [found[it.own][-1] for it in group if it.own not in refused]
+    standings = iter(_standings(session, group[0].project.id, newest))
+    return [refused.get(it.own) or next(standings) for it in group]
+
+
 def _differing(
-    session: Session, sent: dict[OwnId, Document], found: dict[OwnId, list[DocumentVersion]]
-) -> list[Document]:
+    session: Session, sent: dict[OwnId, Document], found: _Versions
+) -> dict[OwnId, Document]:
     """Those that are not the same as the newest version under their id."""
     newest = {
         own: found[own][-1].document_id
@@ -176,7 +216,7 @@ def _differing(
         if found[own][-1].reason not in _WORTH_REPEATING
     }
     stored = documents.load(session, newest.values()) if newest else {}
-    return [it for own, it in sent.items() if stored.get(newest.get(own, 0)) != it]
+    return {own: it for own, it in sent.items() if stored.get(newest.get(own, 0)) != it}
 
 
 def _indexing(project: Project) -> object:
@@ -184,13 +224,14 @@ def _indexing(project: Project) -> object:
 
 
 def _indexed(
-    service: Service, project: Project, sent: Sequence[Document]
-) -> Sequence[Indexed | Failure] | None:
+    service: Service, project: Project, sent: Mapping[OwnId, Document]
+) -> dict[OwnId, Indexed | Failure]:
     try:
-        return service.project_model(project).to_store([replace(it) for it in sent])
+        results = service.project_model(project).to_store([replace(it) for it in sent.values()])
     except Exception:
         logger.exception("documents could not be indexed at once, and are left to the workers")
-        return None
+        return {}
+    return dict(zip(sent, results, strict=True))
 
 
 def _standings(

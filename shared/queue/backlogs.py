@@ -1,6 +1,6 @@
 """Whose work waits."""
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from temos.shared.queue import jobs
@@ -10,9 +10,9 @@ from temos.shared.store.tables.projects import Project
 from temos.shared.store.tables.work import Job, Task
 
 
-def of_account(session: Session, owner_id: int) -> int:
+def of_account(session: Session, owner_id: int, *conditions: ColumnElement[bool]) -> int:
     sent = select(func.sum(Task.size)).join_from(Task, Batch).where(Batch.owner_id == owner_id)
-    return int(session.scalar(sent) or 0)
+    return int(session.scalar(sent.where(*conditions)) or 0)
 
 
 def by_project(session: Session) -> dict[str, dict[str, int]]:

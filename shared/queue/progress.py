@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import literal, select
 
 from temos.shared.queue import jobs, leases
-from temos.shared.queue.tasks import Lane
+from temos.shared.queue.tasks import IS_POSTPONED, Lane
 from temos.shared.store.database import Database
 from temos.shared.store.tables.work import Job, Task
 
@@ -43,7 +43,7 @@ def stuck_lanes(database: Database, lanes: set[str], seconds: float) -> set[str]
 def _open_work(database: Database) -> dict[tuple[str, int], _Work]:
     train = literal(Lane.TRAIN.value)
     queries = {
-        "task": select(Task.id, Task.lane, Task.token, Task.lease_until),
+        "task": select(Task.id, Task.lane, Task.token, Task.lease_until).where(~IS_POSTPONED),
         "job": select(Job.id, train, Job.token, Job.lease_until).where(Job.state.in_(jobs.OPEN)),
     }
     with database.read() as session:

@@ -41,6 +41,9 @@ class Stage(StrEnum):
 REPEATS = (Stage.REINDEX, Stage.RETRY)
 """The stages whose documents have a result, which stays until the new one replaces it."""
 
+_NOBODY = "postponed"
+IS_POSTPONED = Task.token.is_not_distinct_from(_NOBODY)
+"""Such a task is leased to nobody, without end."""
 
 _WAITING = (
     Task.token.is_(None),
@@ -119,6 +122,18 @@ def release(session: Session, task: Task, lane: Lane) -> None:
     session.execute(
         update(Task).where(leases.held(task)).values(token=None, lease_until=None, lane=lane)
     )
+
+
+def postpone(session: Session, task: Task) -> None:
+    """Keep workers from the task, and from its batch's others of that stage, until `resume`."""
+    waiting = (Task.batch_id == task.batch_id) & (Task.stage == task.stage) & Task.token.is_(None)
+    kept = update(Task).where(leases.held(task) | waiting).values(token=_NOBODY, lease_until=None)
+    session.connection().execute(kept)
+
+
+def resume(session: Session, batch_id: str) -> None:
+    freed = update(Task).where(Task.batch_id == batch_id, IS_POSTPONED).values(token=None)
+    session.connection().execute(freed)
 
 
 def withdraw(session: Session, batch_id: str, document_ids: Collection[int]) -> set[int]:

@@ -7,11 +7,18 @@ from typing import BinaryIO
 import click
 
 from temos.api.waiting import finished_batch
-from temos.cli.options import column_option, encoding_option, language_option, projects_argument
+from temos.cli.options import (
+    column_option,
+    encoding_option,
+    language_option,
+    priority_option,
+    projects_argument,
+)
 from temos.cli.terminal import EXISTING_PATH, note, note_warnings, progress_bar
 from temos.shared.batches import actions, documents, intake, visibility
 from temos.shared.core.documents import Failure
 from temos.shared.core.errors import Reason
+from temos.shared.core.priority import Priority
 from temos.shared.formats.columns import Columns
 from temos.shared.formats.reading import file_entry, read_paths, walk
 from temos.shared.formats.stated import with_sidecars
@@ -29,6 +36,7 @@ from temos.shared.store.tables.projects import Project
 @language_option
 @encoding_option
 @column_option
+@priority_option
 @click.option("--replace", is_flag=True, help="In the place of earlier documents of the same ids.")
 def command(
     names: list[str],
@@ -36,6 +44,7 @@ def command(
     language: str | None,
     encoding: str | None,
     columns: Columns,
+    priority: str | None,
     replace: bool,
 ) -> None:
     """Store documents in each PROJECT, index them, and print the ids of their batches.
@@ -71,6 +80,7 @@ def command(
             columns=columns,
             stated=[fields[path] for path in fresh],
             replace=replace,
+            priority=priority or Priority.NORMAL,
             also=others,
         )
         with service.database.read() as session:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import click
 
 from temos.shared.core.documents import Document, Failure
+from temos.shared.core.priority import Priority
 from temos.shared.formats.columns import FIELDS, Columns, parse_columns
 from temos.shared.formats.decoding import check_encoding
 from temos.shared.formats.fields import as_language
@@ -34,6 +35,11 @@ column_option = click.option(
     multiple=True,
     callback=_columns,
     help=f"A table's own heading for one of: {', '.join(FIELDS)}. May be repeated.",
+)
+priority_option = click.option(
+    "--priority",
+    type=click.Choice([it.value for it in Priority], case_sensitive=False),
+    help="A higher one goes first; by default normal.",
 )
 language_option = click.option(
     "--language", metavar="L", callback=_language, help="Of documents that state none."

@@ -7,7 +7,13 @@ from typing import cast
 
 import click
 
-from temos.cli.options import column_option, encoding_option, language_option, projects_argument
+from temos.cli.options import (
+    column_option,
+    encoding_option,
+    language_option,
+    priority_option,
+    projects_argument,
+)
 from temos.cli.terminal import note, print_jsonl, progress_bar
 from temos.client.client import Client
 from temos.client.places import files_at, watched
@@ -16,7 +22,6 @@ from temos.client.shapes import BatchOptions, BatchStatus
 from temos.client.submission import Receipt, Submission
 from temos.shared.core.documents import Progress
 from temos.shared.core.errors import UnavailableError
-from temos.shared.core.priority import Priority
 from temos.shared.core.settings import Settings
 from temos.shared.formats.columns import Columns, choices_of
 
@@ -36,7 +41,7 @@ from temos.shared.formats.columns import Columns, choices_of
     help="Seconds between the looks of --watch.",
 )
 @click.option("--replace", is_flag=True, help="Documents replace your earlier ones of their id.")
-@click.option("--priority", type=click.Choice([it.value for it in Priority], False))
+@priority_option
 @click.option("--oai", metavar="URL", help="Harvest this OAI-PMH repository in place of PATHs.")
 @click.option("--set", "subset", metavar="SET", help="Only this set of the repository.")
 @click.option("--from", "since", type=click.DateTime(["%Y-%m-%d"]), help="Only changes since then.")

@@ -148,10 +148,12 @@ class Client:
         account: str | None = None,
         wait: float = 0,
         limit: int | None = None,
+        priority: Literal["high", "normal", "low"] | None = None,
     ) -> ResultLine:
         """Store a text or a file in the place of any earlier version, and wait so many seconds."""
         path = _path("projects", project, "documents", id)
         query = {"language": language, "account": account, "wait": wait, "limit": limit}
+        query["priority"] = priority
         stated = {"text": text, "title": title, "date": date, "metadata": metadata}
         if file is None:
             body = BytesIO(_json({name: it for name, it in stated.items() if it is not None}))

@@ -36,6 +36,7 @@ class BatchStatus(TypedDict):
     repeated: int
     unread_files: int
     seen_before: int
+    over_quota: bool
     replaces: bool
     also: dict[str, str]
     language: str | None

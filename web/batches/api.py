@@ -73,6 +73,9 @@ class BatchOut(Schema):
     seen_before = fields.Integer(
         metadata={"description": "Documents under an id that their sender had used already."}
     )
+    over_quota = fields.Boolean(
+        metadata={"description": "Its reading waits for room in its sender's daily quota."}
+    )
     replaces = fields.Boolean(metadata={"description": "They take the place of the earlier ones."})
     also = fields.Function(
         _companions,

@@ -30,7 +30,8 @@ from temos.web.core.specification import READING_OPTIONS, STATED_FIELDS
 
 
 def accept_batch(project: Project) -> Batch:
-    intake.check_capacity(service(), caller().id)
+    key = short_text("Idempotency-Key", request.headers.get("Idempotency-Key"))
+    intake.check_capacity(service(), caller().id, project.id, key)
     files = [_records_file()] if request.is_json else sent_files("files")
     known = ["files", "name", "priority", "replace", "also", *READING_OPTIONS, *STATED_FIELDS]
     if unknown := unknown_fields(*known):
@@ -54,7 +55,7 @@ def accept_batch(project: Project) -> Batch:
         [files[place] for place in fields],
         owner_id=caller().id,
         name=short_text("name", request.values.get("name")),
-        idempotency_key=short_text("Idempotency-Key", request.headers.get("Idempotency-Key")),
+        idempotency_key=key,
         stated=list(fields.values()),
         replace=is_set("replace"),
         priority=_priority(),

@@ -14,6 +14,7 @@ from temos.shared.batches.lines import FAILED, QUEUED, standing_line
 from temos.shared.batches.versions import OwnId
 from temos.shared.core.documents import State
 from temos.shared.core.errors import ForbiddenError, InputError
+from temos.shared.core.priority import Priority
 from temos.shared.core.roles import Role
 from temos.shared.formats import stated
 from temos.shared.formats.decoding import storable
@@ -68,6 +69,15 @@ class WaitQuery(OwnIdQuery, LimitQuery):
     )
 
 
+class PutQuery(WaitQuery):
+    priority = fields.Enum(
+        Priority,
+        by_value=True,
+        load_default=Priority.NORMAL,
+        metadata={"description": "It goes ahead of all batches, unless this is `low`."},
+    )
+
+
 class ErasureQuery(OwnIdQuery):
     corpus = fields.Enum(
         CorpusFate,
@@ -107,7 +117,7 @@ _FILE = {
 @allow(Role.UPLOADER)
 @json_too(_TEXT)
 @multipart("file", _FILE)
-@blueprint.input(WaitQuery, location="query", arg_name="query")
+@blueprint.input(PutQuery, location="query", arg_name="query")
 @blueprint.output(StandingOut)
 @blueprint.doc(responses=_QUEUED)
 def put(project: Project, id: str, query: dict[str, Any]) -> tuple[dict[str, Any], int]:
@@ -128,15 +138,20 @@ def put(project: Project, id: str, query: dict[str, Any]) -> tuple[dict[str, Any
     if language and own.language not in {None, language}:
         raise InputError("the body has another language than the address")
     own, record["id"] = own._replace(language=own.language or language), id
+    wait, priority = query["wait"], query["priority"]
     if request.is_json:
         document = stated.document_of(record)
-        at_once = query["wait"] > 0
-        known = singles.put_text(service(), project, own, document, at_once=at_once, idling=idling)
+        known = singles.put_text(
+            service(), project, own, document, at_once=wait > 0, priority=priority, idling=idling
+        )
     else:
         record.pop("encoding", None)
         file, encoding = sent_file(), reading_options()["encoding"]
-        known = singles.put_file(service(), project, own, file, stated.fields_of(record), encoding)
-    line = _line(project, own, known, query)
+        said = stated.fields_of(record)
+        known = singles.put_file(service(), project, own, file, said, encoding, priority)
+    if wait and not known.version.has_result:
+        known = singles.standing(service(), own, wait, idling)
+    line = _line(project, known, query)
     return line, 202 if line["state"] == QUEUED else 200
 
 
@@ -147,7 +162,7 @@ def put(project: Project, id: str, query: dict[str, Any]) -> tuple[dict[str, Any
 def show(project: Project, id: str, query: dict[str, Any]) -> dict[str, Any]:
     """Get the result of the newest version under your own id."""
     own = _own_id(project, id, query)
-    return _line(project, own, singles.standing(service(), own), query)
+    return _line(project, singles.standing(service(), own, query["wait"], idling), query)
 
 
 @blueprint.delete(_PATH)
@@ -174,8 +189,5 @@ def _own_id(project: Project, name: str, query: dict[str, Any]) -> OwnId:
     return OwnId(project.id, owner_id, storable(name), language_code(query["language"]))
 
 
-def _line(
-    project: Project, own: OwnId, known: singles.Standing, query: dict[str, Any]
-) -> dict[str, Any]:
-    known = singles.awaited(service(), own, known, query["wait"], idling)
+def _line(project: Project, known: singles.Standing, query: dict[str, Any]) -> dict[str, Any]:
     return standing_line(*known, project, labeller(project), query["limit"])
