@@ -1,29 +1,40 @@
-"""TIB-SID as MARC against the same records as JSON: training, enriching and its speed.
+"""TIB-SID as MARC against the same records as JSON: reading, training, enriching and its speed.
 
-python -m benchmarks.catalogue [--train N] [--dev N] [--enrich N]
+python -m benchmarks.catalogue [--read N] [--train N] [--dev N] [--enrich N]
 """
 
 import argparse
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import wrap
 from typing import Any
 
-from pymarc import Field
+from pymarc import Field, Subfield
 
 from benchmarks.records import GND, TIBSID_DEV, TIBSID_TRAIN
+from temos.shared.core.batching import grouped
+from temos.shared.core.documents import Document, Failure
 from temos.shared.exports.marc_subjects import FIELD_CHARACTERS, data_field, language_code
 from temos.shared.formats.marc.binary import BinaryRecord, as_binary, split_records
+from temos.shared.formats.marc.headings import Heading
+from temos.shared.formats.reading import read_file
+from temos.shared.indexing.base.fields import fields_of
 
 Row = dict[str, Any]
 LEADER = "00000nam a2200000 c 4500"
 MOST_CREATORS = 200
+FIELD_BYTES = 9_990
 
 
 def rows(*paths: Path) -> Iterator[Row]:
@@ -38,12 +49,12 @@ def as_marc(row: Row) -> bytes:
         return [data_field(tag, "  ", (code, value)) for value in listed if value]
 
     year, language = str(row.get("year") or "uuuu"), language_code(row["language"])
-    text, parts = row.get("text") or "", []
-    while text:
-        end = len(text) if len(text) <= FIELD_CHARACTERS else text.rfind(" ", 1, FIELD_CHARACTERS)
-        end = end if end > 0 else FIELD_CHARACTERS
-        parts.append(text[:end])
-        text = text[end:]
+    paragraphs = (row.get("text") or "").splitlines()
+    parts = [
+        part
+        for it in paragraphs
+        for part in ([it] if len(it.encode()) <= FIELD_BYTES else wrap(it, FIELD_CHARACTERS))
+    ]
     fields = [
         Field("001", data=row["id"]),
         Field("008", data=f"270101s{year:4}{' ' * 24}{language} d"),
@@ -51,7 +62,7 @@ def as_marc(row: Row) -> bytes:
         *each("264", row.get("publisher"), "b"),
         *each("380", row.get("kind")),
         *each("490", row.get("series")),
-        *each("520", parts),
+        *(Field("520", subfields=[Subfield("a", it)]) for it in parts if it),
         *(data_field("650", " 7", ("2", "gnd"), ("0", uri)) for uri in row.get("descriptors", ())),
         *each("700", (row.get("creators") or [])[:MOST_CREATORS]),
     ]
@@ -63,6 +74,34 @@ def write(stem: Path, given: Iterable[Row]) -> None:
         for row in given:
             print(json.dumps(row), file=lines)
             marc.write(as_marc(row))
+
+
+def as_learned(document: Document | Failure) -> dict[str, Any]:
+    """All that training takes from a document."""
+    if isinstance(document, Failure):
+        raise SystemExit(document.message)
+    headings = [(Heading.spelled(it), it) for it in document.descriptors]
+    parts = {name: getattr(document, name) for name in ("id", "title", "text", "language", "date")}
+    fields = {name: it for name, it in fields_of(document).items() if name != "gnd headings"}
+    return parts | fields | {"descriptors": [it.uris[0] if it else uri for it, uri in headings]}
+
+
+def compare_reading(given: Iterable[Row]) -> None:
+    counts: Counter[str] = Counter()
+    for group in grouped((row, len(row.get("text") or "")) for row in given):
+        lines = read_file("a.jsonl", BytesIO("\n".join(map(json.dumps, group)).encode()))
+        records = read_file("a.mrc", BytesIO(b"".join(map(as_marc, group))))
+        for line, record in zip(map(as_learned, lines), map(as_learned, records), strict=True):
+            unequal = [name for name in line | record if line.get(name) != record.get(name)]
+            worded = [name for name in unequal if words(line.get(name)) != words(record.get(name))]
+            counts["other words" if worded else "the same words" if unequal else "identical"] += 1
+            counts.update(f"other words in {name}" for name in worded)
+    print("Read as MARC and as JSON:", *(f"{n:,} {name}" for name, n in counts.items()), sep="\n  ")
+
+
+def words(value: str | list[str] | None) -> list[str]:
+    text = " ".join(value) if isinstance(value, list) else value or ""
+    return re.findall(r"\w+", unicodedata.normalize("NFC", text))
 
 
 def temos(folder: Path, *arguments: object) -> tuple[str, float, float]:
@@ -99,10 +138,12 @@ def round_trip(folder: Path) -> None:
 
 def main(arguments: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--read", type=int, help="So many are read both ways; else all.")
     parser.add_argument("--train", type=int, help="So many training records; else all.")
     parser.add_argument("--dev", type=int, help="So many test records; else all.")
     parser.add_argument("--enrich", type=int, default=100_000, help="So many are timed.")
     sizes = parser.parse_args(arguments)
+    compare_reading(islice(rows(*TIBSID_TRAIN, TIBSID_DEV), sizes.read))
     dev = list(islice(rows(TIBSID_DEV), sizes.dev))
     new: list[Row] = [row | {"descriptors": []} for row in dev]
     with TemporaryDirectory() as name:
@@ -116,8 +157,14 @@ def main(arguments: Sequence[str]) -> None:
             report = temos(folder, "eval", form, folder / f"dev.{form}")[0]
             print(f"As {form}:", *report.splitlines()[:12], sep="\n  ", flush=True)
         round_trip(folder)
+        spelled = {
+            "jsonl": [f"{json.dumps(it)}\n".encode() for it in new],
+            "mrc": [*map(as_marc, new)],
+        }
         for count in (sizes.enrich // 10, sizes.enrich):
-            write(folder / "many", islice(cycle(new), count))
+            for suffix, forms in spelled.items():
+                with (folder / f"many.{suffix}").open("wb") as file:
+                    file.writelines(islice(cycle(forms), count))
             for command in (
                 ("index", "jsonl", folder / "many.jsonl", "--format", "jsonl"),
                 ("enrich", "mrc", folder / "many.mrc", "-o", folder / "enriched.mrc"),

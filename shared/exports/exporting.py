@@ -91,18 +91,20 @@ def export(
     records = records_of(service, project, selection, level=level, label_language=label_language)
     if form in _CATALOGUE_FORMATS:
         joined = companions if level is Level.DESCRIPTORS else ()
-        others = [_companion(service, *it, label_language) for it in joined]
+        others = [_companion(service, *it, label_language, selection.states) for it in joined]
         records = replace(records, catalogue_language=project.language, companions=others)
     return _in_chunks(BATCH_FORMATS[form].write(records))
 
 
-def _companion(service: Service, project: Project, batch: Batch, labels: str | None) -> Records:
+def _companion(
+    service: Service, project: Project, batch: Batch, labels: str | None, states: Sequence[str]
+) -> Records:
     if not batch.finished_at:
         raise ConflictError(
             "project %(project)s is still indexing these files: wait, or cancel its batch",
             project=project.name,
         )
-    records = records_of(service, project, Selection(project.id, batch.id))
+    records = records_of(service, project, Selection(project.id, batch.id, states=states))
     return replace(records, label_language=labels, catalogue_language=project.language)
 
 

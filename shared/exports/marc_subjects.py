@@ -22,6 +22,7 @@ from temos.shared.formats.marc.description import (
     machine_links,
 )
 from temos.shared.formats.marc.dialects import MARC21, MarcDialect, dialect_of
+from temos.shared.formats.marc.headings import Heading
 from temos.shared.formats.marc.marcxml import CONTROL
 from temos.shared.formats.marc.originals import Original
 from temos.shared.thesaurus import Thesaurus
@@ -49,10 +50,7 @@ class Indexing(NamedTuple):
 
 
 def enriched(source: Original, indexings: Sequence[Indexing], day: date) -> bytes:
-    """Only what temos's models gave earlier from these thesauri is taken out.
-
-    A descriptor that the record has from anyone else is not added again, nor a class above it.
-    """
+    """Only what temos's models gave earlier from these thesauri is taken out."""
     fields, dialect = source.record.fields, dialect_of(source.record)
     tied = [links(field, dialect) for field in fields]
     found = [[*headings(field, dialect)] for field in fields]
@@ -66,27 +64,32 @@ def enriched(source: Original, indexings: Sequence[Indexing], day: date) -> byte
         if any(uri in it.thesaurus for it in indexings for one in listed for uri in one.uris)
     }
     kept = [at for at, numbers in enumerate(tied) if not (numbers and numbers <= outdated)]
-    present: set[str] = set()
-    for thesaurus, language, *_ in indexings:
-        for uri in (
-            it for at in kept for one in found[at] for it in named_by(thesaurus, one, language)
-        ):
-            present.update(thesaurus.line_upwards(uri) if thesaurus.class_mark(uri) else [uri])
+    others = [heading for at in kept for heading in found[at]]
+    wanted = [_without_present(it, others) for it in indexings]
     texts = (text for at in kept for code, text in fields[at].subfields if code == dialect.link)
     taken = {int(digits[0]) for digits in map(_NUMBER.search, texts) if digits}
-    added = subject_fields(indexings, dialect, day, present, taken)
+    added = subject_fields(wanted, dialect, day, taken)
     return source.rewritten(_merged(fields, kept, added))
+
+
+def _without_present(indexing: Indexing, others: list[Heading]) -> Indexing:
+    """What the record has from anyone else is not added again, and no model classes it anew."""
+    thesaurus, language, subjects, _ = indexing
+    present = {uri for heading in others for uri in named_by(thesaurus, heading, language)}
+    is_classed = any(map(thesaurus.class_mark, present))
+    new = [it for it in subjects if it.uri not in present and (it.score is None or not is_classed)]
+    return indexing._replace(subjects=new)
 
 
 def subject_fields(
     indexings: Iterable[Indexing],
     dialect: MarcDialect,
     day: date,
-    present: Iterable[str] = (),
     taken: Container[int] = (),
 ) -> Iterator[Field]:
-    """The field of each subject that is not present and its provenance, tied by a free number."""
-    made, given = ("d", f"{day.year}{day.month:02}{day.day:02}"), {*present}
+    """The field of each subject and its provenance, tied by a free number."""
+    made = "d", f"{day.year}{day.month:02}{day.day:02}"
+    given: set[str] = set()
     free = (number for number in count(1) if number not in taken)
     for _, language, subjects, is_accepted in indexings:
         state = "u", ACCEPTED if is_accepted else None

@@ -52,6 +52,13 @@ def place(row: AnyRow) -> tuple[int, ...]:
     return tuple(row[-len(INPUT_ORDER) :])
 
 
+def first_marc(database: Database, batch_id: str) -> bytes | None:
+    """The catalogue record of the batch's first document, if it has one."""
+    query = select(StoredDocument.marc).filter_by(batch_id=batch_id).order_by(*INPUT_ORDER)
+    with database.read() as session:
+        return session.scalar(query.limit(1))
+
+
 def metadata(database: Database, selection: Selection) -> Iterator[dict[str, Any]]:
     return (row.fields for row in _paged(database, selection, select(StoredDocument.fields)))
 

@@ -94,7 +94,7 @@ def test_a_koha_record_goes_by_its_number_and_keeps_its_order():
         "035 ##$aD",
     )
     data = record(*lines).as_marc()
-    assert read(data)[0].id == "42"
+    assert read(data)[0].id == "koha:42"
     after = pymarc.Record(with_subjects(data, THESAURUS, f"{EUROVOC}1"))
     assert " ".join(it.tag for it in after.fields) == "999 008 245 500 650 700 883 942 035"
 
@@ -122,13 +122,14 @@ def test_marcedit_s_text_is_refused_by_name():
     assert "MarcEdit" in read(b"=LDR  00000nam  2200000 a 4500\n=245  00$aCod\n")[0].message
 
 
-def test_a_built_number_names_its_nearest_class_and_none_above_it_is_added():
+def test_a_built_number_names_its_nearest_class_and_the_record_gets_no_other():
     lines = "245 00$aA", "082 04$a639/.27$223", "082 04$a900", "650 #0$aFish"
     corpus_filter = CorpusFilter(DEWEY, "en")
     [book] = corpus_filter.usable(read(record(*lines).as_marc()), None)
     assert book.descriptors == ("http://dewey.info/class/639/",)
     assert corpus_filter.warnings() == ["descriptors that the thesaurus lacks: 1 (900)"]
-    assert added(DEWEY, *DEWEY.descriptors, lines=lines) == [
+    assert added(DEWEY, *DEWEY.descriptors, lines=lines) == []
+    assert added(DEWEY, "http://dewey.info/class/64/") == [
         r"=082  04$81\p$a64$0http://dewey.info/class/64/"
     ]
 
@@ -180,3 +181,11 @@ def test_no_short_record_stands_in_for_an_uploaded_one(demo, send, client):
     send(demo, {"a.xml": as_xml(record("001 u", "200 1#$aCod quota", "995 ##$ax"), long)})
     [back] = pymarc.MARCReader(client.get("/api/v1/projects/demo/export?format=marc").data)
     assert (back["200"]["a"], back["995"]["a"]) == ("Cod quota", "x")
+
+
+def test_the_pages_show_a_record_s_fields_and_offer_its_own_form(demo, send, client):
+    book = record("245 00$aCod quota", "650 #0$aFish", "650 #0$aSeas & <lakes>")
+    batch = send(demo, {"a.xml": as_xml(book)})
+    for page in ("/documents/1", "/documents/1/review"):
+        assert "<dd>Fish; Seas &amp; &lt;lakes&gt;</dd>" in client.get(page).text
+    assert 'value="marcxml" selected' in client.get(f"/batches/{batch.id}/export").text

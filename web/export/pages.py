@@ -6,6 +6,8 @@ from temos.shared.batches.descriptors import STATES
 from temos.shared.core.roles import Role
 from temos.shared.exports.exporting import BATCH_FORMATS, FORMATS, levels
 from temos.shared.exports.records import Level
+from temos.shared.exports.rows import first_marc
+from temos.shared.formats.marc.originals import is_xml
 from temos.shared.store.tables.batches import Batch
 from temos.shared.store.tables.projects import Project
 from temos.web.core.access import allow
@@ -27,10 +29,12 @@ def index(project: Project) -> str:
 @blueprint.get("/batches/<batch>/export")
 @allow(Role.UPLOADER)
 def of_batch(batch: Batch) -> str:
-    return _form(batch=batch)
+    original = first_marc(service().database, batch.id)
+    usual = ("marcxml" if is_xml(original) else "marc") if original else "xlsx"
+    return _form(usual, batch=batch)
 
 
-def _form(**chosen: object) -> str:
+def _form(usual: str = "xlsx", **chosen: object) -> str:
     project = current_project()
     thesaurus = service().thesaurus(project) if project.thesaurus_blob else None
     formats = BATCH_FORMATS if "batch" in chosen else FORMATS
@@ -40,5 +44,6 @@ def _form(**chosen: object) -> str:
         label_languages=thesaurus.languages if thesaurus else [],
         levels=levels(thesaurus) if thesaurus else [Level.DESCRIPTORS],
         states=STATES,
+        usual=usual,
         **chosen,
     )

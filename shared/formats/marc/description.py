@@ -38,7 +38,7 @@ def described(record: Record) -> dict[str, Any]:
             continue
         if place := dialect.parts.get(field.tag):
             name, codes = place
-            values = [text for code, text in field.subfields if code in codes]
+            values = [it for code, it in field.subfields if code in codes]
             parts[name] += values if name in ("keywords", "language") else [" ".join(values)]
             if name == "date":
                 parts["publisher"] += field.get_subfields(_PUBLISHERS[field.tag])
@@ -47,6 +47,7 @@ def described(record: Record) -> dict[str, Any]:
             for heading in headings(field, dialect):
                 descriptors.append(heading.spelling)
                 parts[heading.field] += heading.terms[:1]
+    text = tidy("\n".join(filter(None, map(str.strip, parts.pop("text", ())))))
     found = {name: [*filter(None, map(_plain, values))] for name, values in parts.items()}
     year, language = _coded(record, dialect)
     # A translation's 041 may list several languages in one subfield.
@@ -54,7 +55,7 @@ def described(record: Record) -> dict[str, Any]:
     return {
         "id": _control(record, "001").strip() or _koha_number(record),
         "title": " ".join(found.pop("title", ())),
-        "text": "\n".join(found.pop("text", ())),
+        "text": text,
         "language": next(filter(None, map(_language, languages)), None),
         "date": next(filter(None, map(as_date, [year, *found.pop("date", ())])), None),
         "descriptors": descriptors,
@@ -121,7 +122,7 @@ def _control(record: Record, tag: str) -> str:
 def _koha_number(record: Record) -> str:
     """Koha keeps a record's number in 999, and leaves 001 to the cataloguer."""
     numbers = (it.get("c") or "" for it in record.get_fields("999"))
-    return next(filter(str.isdigit, numbers), "")
+    return next((f"koha:{it}" for it in numbers if it.isdigit()), "")
 
 
 def _plain(text: str) -> str:

@@ -9,7 +9,11 @@ from temos.shared.formats.trees import parse_xml
 Original = BinaryRecord | XmlRecord | SequentialRecord
 
 
+def is_xml(data: bytes) -> bool:
+    return data.startswith(b"<") and data.endswith(b">\n")
+
+
 def parsed(data: bytes, encoding: str | None) -> Original:
-    if data.startswith(b"<") and data.endswith(b">\n"):
+    if is_xml(data):
         return XmlRecord(parse_xml(data))
     return (SequentialRecord if ALEPH_LINE.match(data) else BinaryRecord)(data, encoding)
