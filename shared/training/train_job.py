@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
@@ -15,6 +17,8 @@ from temos.shared.core.errors import InputError, UnavailableError
 from temos.shared.core.machine import cores
 from temos.shared.indexing.base.settings import TrainingSettings
 from temos.shared.projects import corpus, imports, parallel
+from temos.shared.queue.leases import LeaseLostError
+from temos.shared.revising import steps
 from temos.shared.service.running import JobRequest, RunningJob
 
 if TYPE_CHECKING:
@@ -64,6 +68,10 @@ class TrainModel(JobRequest[TrainingResult]):
         if not reason:
             with job.write(alone=True) as session:
                 model_use.activate(session, project.id, stored.name)
+        if not reason and project.active_revision:
+            # What is indexed next needs the lessons as the new model sees them.
+            with suppress(LeaseLostError):
+                steps.take_step(service, project.id, pause=timedelta())
         return {
             "model": stored.name,
             "documents": model.report["documents"],

@@ -44,3 +44,10 @@ def test_a_confirmation_speaks_for_its_own_kind_against_general_rejections():
     law, treaty = corrected(laws[1:] + treaties, [laws[0], treaties[0]])
     assert law["a"] < 0.3
     assert treaty["a"] > 0.5
+
+
+@pytest.mark.parametrize(("own_score", "still_counts"), [(0.2, True), (0.7, False)])
+def test_a_review_counts_after_a_training_until_the_model_has_learnt_it(own_score, still_counts):
+    seen = Lesson(words({0, 1, 2}), ranked({"a": own_score}), {"a"}, (), is_new=False)
+    [like] = corrected([seen] * 2, [Lesson(words({0, 1, 2, 3}), ranked({"a": 0.1}), (), ())])
+    assert like["a"] > 0.3 if still_counts else like["a"] == 0.1

@@ -99,7 +99,9 @@ def test_a_rejection_outlasts_a_training_in_which_reviews_weigh_more(
     assert reviewed.date == now().date().isoformat()
     steps.catch_up(service, demo.id)
     temos.train("demo", [], activate=True)
-    for _ in ("before the next revision", "after it"):
+    with service.database.read() as session:
+        assert demo.active_model not in session.scalars(select(StoredLesson.model)).all()
+    for _ in ("as the training left it", "after the next revision"):
         line = tried(client, notice(20))
         assert line["model"] != demo.active_model
         assert line["revision"]

@@ -22,7 +22,7 @@ class Experience:
     """What some lessons, oldest first, say of other documents."""
 
     def __init__(self, lessons: Sequence[Lesson]) -> None:
-        new = [lesson for lesson in lessons if lesson.is_new][-_NEWEST_MISTAKES:]
+        new = [lesson for lesson in lessons if lesson.is_unlearnt][-_NEWEST_MISTAKES:]
         self._mistakes = Mistakes(new) if new else None
         self._rejections = Rejections(lessons) if any(it.rejected for it in lessons) else None
 

@@ -19,6 +19,8 @@ Words = NDArray[np.void]
 
 _OPENING = 3_000
 """In characters. More tells little of the subject, and costs time and space."""
+_LEARNT = 0.5
+"""The mean score of a lesson's own descriptors from which the model has taken it in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,13 @@ class Lesson:
     unsure: Collection[str] = ()
     is_new: bool = True
     """The model was not trained on it, so it would repeat its mistakes on like documents."""
+
+    @property
+    def is_unlearnt(self) -> bool:
+        """A training may pass a lesson by, as one among few of its language."""
+        scores = scores_of(self.suggestions)
+        learnt = sum(scores.get(uri, 0.0) for uri in self.given)
+        return self.is_new or learnt < _LEARNT * len(self.given)
 
 
 def words_of(model: Model, documents: Sequence[Document], found: Sequence[Indexed]) -> list[Words]:
