@@ -50,7 +50,7 @@ class Forker:
 def serve(work: Work, preparations: Iterable[Callable[[], object]]) -> None:
     """An order does not wait for the `preparations`: its copy loads what it needs by itself."""
     die_with_parent()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _reap)
     orders, pending = socket.socket(fileno=sys.stdin.fileno()), iter(preparations)
     while True:
         while not wait([orders], 0) and (prepare := next(pending, None)):
@@ -63,6 +63,12 @@ def serve(work: Work, preparations: Iterable[Callable[[], object]]) -> None:
         with socket.socket(fileno=descriptors[0]) as line:
             if not os.fork():
                 _keep(line, work, order.decode())
+
+
+def _reap(*_: object) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _keep(line: socket.socket, work: Work, order: str) -> NoReturn:

@@ -1,7 +1,9 @@
 """Prints a Markdown table: python -m benchmarks.features [FEATURE]..."""
 
+import math
 import tempfile
 import time
+import traceback
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,13 +11,14 @@ from pathlib import Path
 import click
 
 from benchmarks.features.bench import Bench, Timing
-from benchmarks.features.cases import FEATURES, Case
+from benchmarks.features.cases import Case
+from benchmarks.features.features import FEATURES
 from benchmarks.features.inputs import SIZES, Inputs
 from temos.cli.terminal import note
 from tests.support.data import EUROVOC
 from tests.support.installation import Installation
 
-INTERFACES = {"command": "Command", "python": "Python", "http": "HTTP", "page": "Page"}
+INTERFACES = "command", "python", "http", "page"
 
 Timings = dict[str, dict[str, list[Timing]]]
 """By feature and interface, one for each size."""
@@ -25,7 +28,8 @@ Timings = dict[str, dict[str, list[Timing]]]
 @click.argument("features", nargs=-1, type=click.Choice([*FEATURES]), metavar="[FEATURE]...")
 @click.option("--size", "sizes", multiple=True, type=click.Choice([*SIZES]), default=[*SIZES])
 @click.option("--model", type=click.Path(path_type=Path), help="Keep the model here, and reuse it.")
-def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None) -> None:
+@click.option("--cpu", is_flag=True, help="The CPU time of all processes, for a busy machine.")
+def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None, cpu: bool) -> None:
     started = time.monotonic()
     timings: Timings = {name: defaultdict(list) for name in features or FEATURES}
     with tempfile.TemporaryDirectory() as scratch:
@@ -34,7 +38,7 @@ def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None) 
             _train(Path(scratch), model)
         for size in sizes:
             with tempfile.TemporaryDirectory() as home, Installation(Path(home)) as site:
-                bench = Bench(site, Inputs(Path(home, "inputs"), SIZES[size]), model)
+                bench = Bench(site, Inputs(Path(home, "inputs"), SIZES[size]), model, cpu=cpu)
                 for feature, interface, timing in _measured(bench, [*timings]):
                     note(f"{size} {feature}, {interface}: {timing.seconds:.3f} s")
                     timings[feature][interface].append(timing)
@@ -54,12 +58,21 @@ def _measured(bench: Bench, features: Sequence[str]) -> Iterator[tuple[str, str,
     for name in features:
         for interface in INTERFACES:
             if case := getattr(FEATURES[name], interface):
-                is_served = interface in {"http", "page"} or FEATURES[name].needs_service
+                is_served = interface in ["http", "page", *FEATURES[name].served.split()]
                 (served if is_served else alone).append((name, interface, case))
-    yield from ((name, interface, case(bench)) for name, interface, case in alone)
+    yield from ((name, interface, _attempt(case, bench)) for name, interface, case in alone)
     if served:
         bench.serve()
-        yield from ((name, interface, case(bench)) for name, interface, case in served)
+        yield from ((name, interface, _attempt(case, bench)) for name, interface, case in served)
+
+
+def _attempt(case: Case, bench: Bench) -> Timing:
+    """A case that fails shows as nan, and the others go on."""
+    try:
+        return case(bench)
+    except Exception:
+        traceback.print_exc()
+        return Timing(math.nan)
 
 
 def _table(timings: Timings) -> Iterator[list[str]]:

@@ -1,21 +1,25 @@
-"""What is timed: for each feature, a case for each interface that it has."""
+"""The cases that take more than a line. Those that share a history are timed together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import temos
-from benchmarks.features.bench import Bench, Timing, repeated, sent, timed
+from benchmarks.features.bench import Bench, Timing, sent
+from benchmarks.features.repository import repository
+from temos.shared.projects import imports, projects
+from temos.shared.service.service import Service
+from temos.shared.store.paging import Window
+from temos.shared.store.tables.revisions import Revision
 from tests.support.data import EUROVOC
-from tests.support.installation import Installation
-from tests.support.servers import wait_for
+from tests.support.installation import Installation, environment_of
+from tests.support.web_fixtures import serving
 
 Case = Callable[[Bench], Timing]
 
-QUERY = "import licences for sugar"
 SUGAR = "http://eurovoc.europa.eu/4314"
-CATEGORIES = {"EU law": ["Commission", "regulation"], "statutes": ["įstatymas", "straipsnis"]}
 
 
 class Feature(NamedTuple):
@@ -23,117 +27,250 @@ class Feature(NamedTuple):
     python: Case | None = None
     http: Case | None = None
     page: Case | None = None
-    needs_service: bool = False
-    """Its command does. Other commands run with no service, so that they do their own work."""
+    served: str = ""
+    """Which of `command` and `python` need the service. Without it, they do their own work."""
 
 
-def _index(project: str, path: Path) -> None:
+def index_all(project: str, path: Path) -> None:
     list(temos.load(project).index(temos.read(path)))
 
 
-def _explain(project: str, text: str) -> None:
+def explain_all(project: str, text: str) -> None:
     indexer, document = temos.load(project), temos.Document("text", text)
     for outcome in indexer.index([document]):
         assert isinstance(outcome, temos.Indexed)
         indexer.explain(document, [it.uri for it in outcome.suggestions if it.assigned])
 
 
-def _suggest(b: Bench, *, explain: bool) -> Timing:
+def suggest(b: Bench, *, explain: bool) -> Timing:
     body = {"text": b.inputs.text, "explain": explain}
     return b.call(f"/projects/{b.trained}/suggestions", "POST", json=body)
 
 
-def _suggest_batches(b: Bench) -> Timing:
+def suggest_batches(b: Bench) -> Timing:
     path, groups = f"/v1/projects/{b.trained}/suggest-batch", list(b.inputs.in_groups_of_32())
-    return timed(lambda: [b.fetch(path, "POST", json={"documents": it}) for it in groups])
+    return b.timed(lambda: [b.fetch(path, "POST", json={"documents": it}) for it in groups])
 
 
 def _upload(b: Bench, path: Path) -> Timing:
     with b.scratch(b.with_model()) as project:
-        return timed(lambda: b.upload(project, path))
+        return b.timed(lambda: b.upload(project, path))
 
 
-def _submit(b: Bench) -> Timing:
+def submit(b: Bench, *source: object) -> Timing:
     with b.scratch(b.with_model()) as project:
         where = "--url", b.site.url, "--token", b.site.token
-        return b.command("submit", project, b.inputs.documents, "--wait", *where)
+        return b.command("submit", project, *source, "--wait", *where)
 
 
-def _delete_batch(b: Bench) -> Timing:
+def send(b: Bench) -> Timing:
+    def work() -> None:
+        batch = b.client.wait(b.client.upload(project, [b.inputs.documents])["id"])
+        list(b.client.results(batch["id"]))
+
     with b.scratch(b.with_model()) as project:
-        batch_id = b.upload(project, b.inputs.documents)
-        return b.once(f"/batches/{batch_id}", "DELETE")
+        return b.timed(work)
 
 
-def _unindexed(b: Bench) -> str:
+def harvest(b: Bench) -> Timing:
+    with serving(repository(b.inputs.records)) as address:
+        return submit(b, "--oai", address, "--prefix", "oai_dc")
+
+
+@cache
+def batch_life(b: Bench) -> dict[str, Timing]:
+    """An upload until it is indexed, from then until search has all of it, and its deletion."""
+    with b.scratch(b.with_model()) as project:
+        path, batches = f"/projects/{project}/search", []
+        return {
+            "upload": b.timed(lambda: batches.append(b.upload(project, b.inputs.documents))),
+            "search": b.timed(
+                lambda: b.until(lambda: b.site.call("GET", path).json()["up_to_date"])
+            ),
+            "delete": b.once(f"/batches/{batches[0]}", "DELETE"),
+        }
+
+
+@cache
+def _id_life(b: Bench, interface: str) -> dict[str, Timing]:
+    """Put a text by its id, get it and erase it, among the documents of `filled`."""
+    project, text, steps = b.filled, b.inputs.text, ("put", "get", "delete")
+    if interface == "command":
+        files = {"put": [b.inputs.text_file]}
+        return {it: b.command("document", it, project, "one", *files.get(it, ())) for it in steps}
+
+    def call(step: str, name: int) -> object:
+        given: dict[str, Any] = {"text": text} if step == "put" else {}
+        wait = {"wait": 60} if given else {}
+        if interface == "python":
+            return getattr(b.client, step)(project, str(name), **given, **wait)
+        path = f"/projects/{project}/documents/{name}"
+        return b.site.call(step, path, params=wait, json=given or None)
+
+    def each(step: str, names: Iterator[int]) -> Timing:
+        return b.repeated(lambda: call(step, next(names)))
+
+    return {step: each(step, count()) for step in steps}
+
+
+def by_id(step: str, page: Case | None = None) -> Feature:
+    def case(interface: str) -> Case:
+        return lambda b: _id_life(b, interface)[step]
+
+    return Feature(case("command"), case("python"), case("http"), page, served="python")
+
+
+def feed(b: Bench) -> Timing:
+    def work() -> None:
+        page = {"more": True, "cursor": None}
+        while page["more"]:
+            page = b.site.call("GET", path, params={"cursor": page["cursor"]}).json()
+
+    path = f"/projects/{b.filled}/changes"
+    return b.timed(work)
+
+
+def enrich(file: Callable[[Bench], Path]) -> Feature:
+    return Feature(
+        command=lambda b: b.command(
+            "enrich", b.trained, file(b), "-o", b.site.home / f"enriched{file(b).suffix}"
+        ),
+        python=lambda b: b.python(list, temos.enrich(b.trained, file(b))),
+    )
+
+
+def index_file(file: Callable[[Bench], Path]) -> Feature:
+    return Feature(
+        command=lambda b: b.command("index", b.trained, file(b)),
+        python=lambda b: b.python(index_all, b.trained, file(b)),
+        http=lambda b: _upload(b, file(b)),
+    )
+
+
+@cache
+def bulk_edit(b: Bench) -> dict[str, Timing]:
+    """Of all the documents."""
+    path = f"/projects/{b.filled}/bulk-edits"
+    edit = b.once(path, "POST", params={"batch": b.batch}, json={"add": SUGAR})
+    number = b.site.call("GET", path).json()["items"][0]["id"]
+    return {"edit": edit, "undo": b.once(f"{path}/{number}/undo", "POST")}
+
+
+def _last_import(b: Bench, project: str) -> int:
+    with environment_of(b.site), Service().database.read() as session:
+        return imports.listed(session, projects.get(session, project).id, Window()).items[0].id
+
+
+def undo(b: Bench, interface: str) -> Timing:
+    project = training(b, interface)[0]
+    number = _last_import(b, project)
+    if interface == "http":
+        return b.once(f"/projects/{project}/imports/{number}/undo", "POST")
+    if interface == "python":
+        return b.python(temos.undo_import, project, number)
+    return b.command("imports", "undo", project, number)
+
+
+def revision(b: Bench) -> Timing:
+    """From a project's first review until a worker has made the revision."""
+
+    def is_made() -> bool:
+        with service.database.read() as session:
+            revision = session.get(Revision, projects.get(session, b.filled).id)
+        return bool(revision and revision.made_at)
+
+    with environment_of(b.site):
+        service = Service()
+    review = reviewer(b)
+    return b.timed(lambda: [review(), b.until(is_made)])
+
+
+def idle_jobs(b: Bench) -> Timing:
+    """Jobs with nothing to do, one after another, each from its request to its end."""
+    with b.scratch(b.with_model()) as project:
+        return b.repeated(lambda: b.job(f"/projects/{project}/reindex"))
+
+
+def download(b: Bench, interface: str) -> Timing:
+    if interface == "command":
+        b.prepare("analyse", "terms", b.filled)
+        output = b.site.home / "terms.xlsx"
+        return b.command("export", b.filled, "--analysis", "terms", "-o", output)
+    return b.once(f"/projects/{b.filled}/terms/download?format=xlsx")
+
+
+def unindexed(b: Bench) -> str:
     """A project whose documents were stored before it had the model."""
-    b.site.run("add", name := b.new_name(), b.inputs.documents)
+    b.prepare("add", name := b.new_name(), b.inputs.documents)
     return b.with_model(name)
 
 
-def _reindex(b: Bench) -> Timing:
+def reindex(b: Bench) -> Timing:
     def work() -> None:
         b.job(f"/projects/{project}/reindex")
         for batch in b.site.call("GET", f"/projects/{project}/batches").json()["items"]:
-            b.site.wait(batch["id"])
+            b.wait(batch["id"])
 
-    with b.scratch(_unindexed(b)) as project:
-        return timed(work)
+    with b.scratch(unindexed(b)) as project:
+        return b.timed(work)
 
 
-def _train(b: Bench, thesaurus: Path, corpus: Path | None = None) -> Timing:
-    project = f"/projects/{b.empty_project()}"
+def train_by_http(b: Bench, name: str, thesaurus: Path, corpus: Path | None = None) -> Timing:
+    project = f"/projects/{name}"
     steps = [b.job(f"{project}/thesaurus", files=sent("file", thesaurus))]
     steps += [b.job(f"{project}/corpus", files=sent("files", corpus))] if corpus else []
     return Timing(sum(step.seconds for step in [*steps, b.job(f"{project}/train")]))
 
 
-def _model(b: Bench) -> str:
+@cache
+def training(b: Bench, interface: str) -> tuple[str, Timing]:
+    """A new project that has been given the corpus and trained."""
+    corpus = b.inputs.corpus
+    if interface == "http":
+        return (name := b.empty_project()), train_by_http(b, name, EUROVOC, corpus)
+    if interface == "python":
+        return (name := b.new_name()), b.python(temos.train, name, corpus, thesaurus=EUROVOC)
+    return (name := b.new_name()), b.command("train", name, corpus, "--thesaurus", EUROVOC)
+
+
+def model_path(b: Bench) -> str:
     project = f"/projects/{b.trained}"
     return f"{project}/models/{b.site.call('GET', project).json()['active_model']}"
 
 
-def _review(b: Bench) -> Timing:
-    path, versions = f"/documents/{b.document}/review", count()
-    lines = b.site.call("GET", path).json()["descriptors"]
-    review = {"verdicts": [{"uri": it["uri"], "verdict": "good"} for it in lines], "finished": True}
-    return repeated(lambda: b.site.call("PUT", path, json=review | {"version": next(versions)}))
+@cache
+def reviewer(b: Bench) -> Callable[[], object]:
+    """Each call finishes a review of one document again."""
+    path = f"/documents/{b.document}/review"
+    found = b.site.call("GET", path).json()
+    verdicts = [{"uri": it["uri"], "verdict": "good"} for it in found["descriptors"]]
+    review, versions = {"verdicts": verdicts, "finished": True}, count(found["version"])
+    return lambda: b.site.call("PUT", path, json=review | {"version": next(versions)})
 
 
-def _searchable(b: Bench) -> Timing:
-    """From the upload until a search finds all of it."""
-
-    def work() -> None:
-        b.upload(project, b.inputs.documents)
-        wait_for(lambda: b.site.call("GET", f"/projects/{project}/search").json()["up_to_date"])
-
-    with b.scratch(b.with_model()) as project:
-        return timed(work)
-
-
-def _backup(b: Bench) -> Path:
+def backup(b: Bench) -> Path:
     """Of an installation that holds the model and the documents, and nothing else."""
     home, file = b.site.home / "only", b.site.home / "only.backup"
     if not home.exists():
-        b.command("model", "import", "acts", b.model, TEMOS_HOME=str(home))
-        b.command("add", "acts", b.inputs.documents, TEMOS_HOME=str(home))
-        b.command("backup", file, TEMOS_HOME=str(home))
+        b.prepare("model", "import", "acts", b.model, TEMOS_HOME=str(home))
+        b.prepare("add", "acts", b.inputs.documents, TEMOS_HOME=str(home))
+        b.prepare("backup", file, TEMOS_HOME=str(home))
     return file
 
 
-def _prune(b: Bench) -> Timing:
+def prune(b: Bench) -> Timing:
     home = str(b.site.home / "pruned")
-    b.command("restore", _backup(b), TEMOS_HOME=home)
+    b.prepare("restore", backup(b), TEMOS_HOME=home)
     return b.command("prune", "--batches", 0, TEMOS_HOME=home)
 
 
-def _start(b: Bench) -> Timing:
+def start(b: Bench) -> Timing:
     """From `temos up` until it answers."""
     with Installation(b.site.home / "started") as site:
-        return timed(site.up)
+        return b.timed(site.up)
 
 
-def _export(form: str) -> Feature:
+def export_as(form: str) -> Feature:
     return Feature(
         command=lambda b: b.command(
             "export", b.filled, "--format", form, "-o", b.site.home / f"export.{form}"
@@ -142,145 +279,10 @@ def _export(form: str) -> Feature:
     )
 
 
-def _analysis(kind: str, command: Case | None, shown: str = "", **body: object) -> Feature:
+def analysis(kind: str, command: Case | None, shown: str = "", **body: object) -> Feature:
     """Its page's form starts the same job as the API. What is timed is the page of the result."""
     return Feature(
         command=command,
         http=lambda b: b.job(f"/projects/{b.filled}/{kind}", json=body),
         page=lambda b: b.page(f"/projects/{b.filled}/{shown or kind}"),
     )
-
-
-FEATURES = {
-    "help": Feature(command=lambda b: b.command("--help")),
-    "index-text": Feature(
-        command=lambda b: b.command("index", b.trained, b.inputs.text_file),
-        python=lambda b: b.python(_index, b.trained, b.inputs.text_file),
-        http=lambda b: _suggest(b, explain=False),
-    ),
-    "index-pdf": Feature(
-        command=lambda b: b.command("index", b.trained, b.inputs.pdf),
-        python=lambda b: b.python(_index, b.trained, b.inputs.pdf),
-        http=lambda b: _upload(b, b.inputs.pdf),
-    ),
-    "index": Feature(
-        command=lambda b: b.command("index", b.trained, b.inputs.documents, "--format", "jsonl"),
-        python=lambda b: b.python(_index, b.trained, b.inputs.documents),
-        http=_suggest_batches,
-    ),
-    "explain": Feature(
-        command=lambda b: b.command("index", b.trained, b.inputs.text_file, "--explain"),
-        python=lambda b: b.python(_explain, b.trained, b.inputs.text),
-        http=lambda b: _suggest(b, explain=True),
-        page=lambda b: b.page(f"/projects/{b.trained}/try", "POST", data={"text": b.inputs.text}),
-    ),
-    "segment": Feature(
-        command=lambda b: b.command("segment", b.inputs.text_file, "--topics"),
-        http=lambda b: b.call(f"/documents/{b.document}/structure"),
-        page=lambda b: b.page(f"/documents/{b.document}"),
-    ),
-    "upload": Feature(
-        command=lambda b: b.command("add", b.with_model(), b.inputs.documents),
-        http=lambda b: _upload(b, b.inputs.documents),
-    ),
-    "submit": Feature(command=_submit, needs_service=True),
-    "results": Feature(
-        http=lambda b: b.once(f"/batches/{b.batch}/results?format=jsonl"),
-        page=lambda b: b.page(f"/batches/{b.batch}"),
-    ),
-    "delete-batch": Feature(http=_delete_batch),
-    "reindex": Feature(
-        command=lambda b: b.command("model", "reindex", _unindexed(b)), http=_reindex
-    ),
-    "thesaurus-import": Feature(
-        http=lambda b: b.job(
-            f"/projects/{b.empty_project()}/thesaurus", files=sent("file", b.inputs.size.thesaurus)
-        ),
-    ),
-    "thesaurus-lookup": Feature(
-        http=lambda b: b.call(f"/projects/{b.trained}/thesaurus/terms?q=suga"),
-        page=lambda b: b.page(f"/projects/{b.trained}/thesaurus"),
-    ),
-    "thesaurus-concept": Feature(
-        http=lambda b: b.call(f"/projects/{b.filled}/thesaurus/concept?uri={SUGAR}"),
-        page=lambda b: b.page(f"/projects/{b.filled}/thesaurus/concept?uri={SUGAR}"),
-    ),
-    "corpus-import": Feature(
-        http=lambda b: b.job(f"/projects/{b.trained}/corpus", files=sent("files", b.inputs.corpus)),
-        page=lambda b: b.page(f"/projects/{b.trained}/corpus"),
-    ),
-    "train-thesaurus": Feature(
-        command=lambda b: b.command("train", b.new_name(), "--thesaurus", b.inputs.size.thesaurus),
-        python=lambda b: b.python(temos.train, b.new_name(), [], thesaurus=b.inputs.size.thesaurus),
-        http=lambda b: _train(b, b.inputs.size.thesaurus),
-    ),
-    "train": Feature(
-        command=lambda b: b.command("train", b.new_name(), b.inputs.corpus, "--thesaurus", EUROVOC),
-        python=lambda b: b.python(temos.train, b.new_name(), b.inputs.corpus, thesaurus=EUROVOC),
-        http=lambda b: _train(b, EUROVOC, b.inputs.corpus),
-        page=lambda b: b.page(_model(b)),
-    ),
-    "evaluate": Feature(
-        command=lambda b: b.command("eval", b.trained, b.inputs.test_set),
-        python=lambda b: b.python(temos.evaluate, b.trained, b.inputs.test_set),
-        http=lambda b: b.job(f"{_model(b)}/evaluations", files=sent("files", b.inputs.test_set)),
-    ),
-    "model-export": Feature(
-        command=lambda b: b.command("model", "export", b.trained, b.site.home / "model.tar"),
-        http=lambda b: b.once(f"{_model(b)}/export"),
-    ),
-    "model-import": Feature(
-        command=lambda b: b.command("model", "import", b.new_name(), b.model),
-        http=lambda b: b.job(f"/projects/{b.empty_project()}/models", files=sent("file", b.model)),
-    ),
-    "export-jsonl": _export("jsonl"),
-    "export-xlsx": _export("xlsx"),
-    "export-marcxml": _export("marcxml"),
-    "review-queue": Feature(
-        http=lambda b: b.call(f"/projects/{b.filled}/reviews"),
-        page=lambda b: b.page(f"/projects/{b.filled}/review"),
-    ),
-    "review": Feature(http=_review, page=lambda b: b.page(f"/documents/{b.document}/review")),
-    "search-index": Feature(
-        command=lambda b: b.command("search", b.filled, "--rebuild"), http=_searchable
-    ),
-    "search": Feature(
-        command=lambda b: b.command("search", b.filled, QUERY),
-        http=lambda b: b.call(f"/projects/{b.filled}/search", params={"q": QUERY}),
-        page=lambda b: b.page(f"/projects/{b.filled}/search", params={"q": QUERY}),
-    ),
-    "similar": Feature(http=lambda b: b.call(f"/documents/{b.document}/similar")),
-    "translations": _analysis(
-        "translations",
-        lambda b: b.command("translations", b.trained, b.inputs.documents, b.inputs.documents),
-        source="lt",
-    ),
-    "terms": _analysis("terms", lambda b: b.command("terms", b.inputs.readable)),
-    "entities": _analysis("entities", lambda b: b.command("entities", b.inputs.documents)),
-    "clusters": _analysis("clusters", lambda b: b.command("clusters", b.filled)),
-    "categories": _analysis(
-        "categories",
-        lambda b: b.command(
-            "categories", b.filled, *(f"{name}: {', '.join(it)}" for name, it in CATEGORIES.items())
-        ),
-        categories=[{"name": name, "keywords": it} for name, it in CATEGORIES.items()],
-    ),
-    "coverage": _analysis(
-        "coverage", lambda b: b.command("segment", b.inputs.documents, "--coverage"), "languages"
-    ),
-    "backup": Feature(
-        command=lambda b: b.command(
-            "backup", b.site.home / "again.backup", TEMOS_HOME=str(_backup(b).with_suffix(""))
-        )
-    ),
-    "restore": Feature(
-        command=lambda b: b.command("restore", _backup(b), TEMOS_HOME=str(b.site.home / "restored"))
-    ),
-    "prune": Feature(command=_prune),
-    "start": Feature(command=_start),
-    "doctor": Feature(command=lambda b: b.command("doctor"), needs_service=True),
-    "tokens": Feature(
-        command=lambda b: b.command("token", "list"),
-        http=lambda b: b.call("/tokens"),
-    ),
-}

@@ -1,5 +1,6 @@
 """The three sizes, and the real documents of each."""
 
+import csv
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain, islice
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.annif.measuring import read_lines, write_lines
+from benchmarks.catalogue import as_marc
 from tests.support import typesetting
 from tests.support.data import DATA, EUROVOC, TRAIN
 
@@ -55,6 +57,34 @@ class Inputs:
     def pdf(self) -> Path:
         path = self.folder / "act.pdf"
         path.write_bytes(typesetting.pdf("Regulation", self.text.splitlines()))
+        return path
+
+    @cached_property
+    def scan(self) -> Path:
+        """A tenth of `text`: up to four pages."""
+        path, words = self.folder / "scan.pdf", self.text.split()[: max(self.size.words // 10, 50)]
+        path.write_bytes(typesetting.scan("Regulation", [" ".join(words)]))
+        return path
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        """Acts as a catalogue has them, with a title and a summary."""
+        acts = islice(read_lines(TRAIN[2]), self.size.documents)
+        return [
+            {"id": it["id"], "language": "en", "title": it["title"], "text": it["text"][:600]}
+            for it in acts
+        ]
+
+    @cached_property
+    def marc(self) -> Path:
+        path = self.folder / "records.mrc"
+        path.write_bytes(b"".join(map(as_marc, self.records)))
+        return path
+
+    @cached_property
+    def table(self) -> Path:
+        with (path := self.folder / "records.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([[*self.records[0]], *map(dict.values, self.records)])
         return path
 
     @cached_property
