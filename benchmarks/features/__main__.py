@@ -27,9 +27,18 @@ Timings = dict[str, dict[str, list[Timing]]]
 @click.command(help=__doc__)
 @click.argument("features", nargs=-1, type=click.Choice([*FEATURES]), metavar="[FEATURE]...")
 @click.option("--size", "sizes", multiple=True, type=click.Choice([*SIZES]), default=[*SIZES])
+@click.option(
+    "--interface", "ways", multiple=True, type=click.Choice(INTERFACES), default=INTERFACES
+)
 @click.option("--model", type=click.Path(path_type=Path), help="Keep the model here, and reuse it.")
 @click.option("--cpu", is_flag=True, help="The CPU time of all processes, for a busy machine.")
-def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None, cpu: bool) -> None:
+def main(
+    features: tuple[str, ...],
+    sizes: tuple[str, ...],
+    ways: tuple[str, ...],
+    model: Path | None,
+    cpu: bool,
+) -> None:
     started = time.monotonic()
     timings: Timings = {name: defaultdict(list) for name in features or FEATURES}
     with tempfile.TemporaryDirectory() as scratch:
@@ -39,7 +48,7 @@ def main(features: tuple[str, ...], sizes: tuple[str, ...], model: Path | None, 
         for size in sizes:
             with tempfile.TemporaryDirectory() as home, Installation(Path(home)) as site:
                 bench = Bench(site, Inputs(Path(home, "inputs"), SIZES[size]), model, cpu=cpu)
-                for feature, interface, timing in _measured(bench, [*timings]):
+                for feature, interface, timing in _measured(bench, [*timings], ways):
                     note(f"{size} {feature}, {interface}: {timing.seconds:.3f} s")
                     timings[feature][interface].append(timing)
     click.echo("\n".join(f"| {' | '.join(row)} |" for row in _table(timings)))
@@ -52,11 +61,13 @@ def _train(scratch: Path, model: Path) -> None:
     site.run("model", "export", "acts", model)
 
 
-def _measured(bench: Bench, features: Sequence[str]) -> Iterator[tuple[str, str, Timing]]:
+def _measured(
+    bench: Bench, features: Sequence[str], ways: Sequence[str]
+) -> Iterator[tuple[str, str, Timing]]:
     alone: list[tuple[str, str, Case]] = []
     served: list[tuple[str, str, Case]] = []
     for name in features:
-        for interface in INTERFACES:
+        for interface in ways:
             if case := getattr(FEATURES[name], interface):
                 is_served = interface in ["http", "page", *FEATURES[name].served.split()]
                 (served if is_served else alone).append((name, interface, case))
