@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, pairwise
 from typing import NamedTuple
 
 LABEL = re.compile(r"[^\W\d][\w-]{0,29}")
@@ -13,6 +13,10 @@ _TOKENS_AND_GAPS = re.compile(f"({TOKEN.pattern})")
 _CONTEXT = 3
 _LONGEST_GAP = 7
 _LONGEST_PASSAGE = 2_000
+_WRAPPING_WIDTHS = range(40, 133)
+_FULL = 0.85
+"""Of the width. Lines of proportional type differ in their number of letters."""
+_LEAST_RUNNING_ON = 1 / 3
 
 
 class Entity(NamedTuple):
@@ -55,6 +59,30 @@ class Stretch(NamedTuple):
             elif tag != "O":
                 found.append(Entity(self.starts[at], self.ends[at], tag[2:]))
         return found
+
+
+def unwrapped(text: str) -> str:
+    """The text with a space for each line break that hard wrapping made, so offsets hold.
+
+    Such a line had no room for the next word. In prose, unlike a list, many go on in lower case.
+    """
+    lines = text.split("\n")
+    width = sorted(map(len, lines))[len(lines) * 9 // 10]
+    if width not in _WRAPPING_WIDTHS:
+        return text
+    running_on = {
+        at: words[0][0].islower()
+        for at, (line, following) in enumerate(pairwise(lines))
+        if (words := following.split(maxsplit=1)) and line.strip()
+        if len(line) + len(words[0]) >= _FULL * width
+    }
+    if sum(running_on.values()) < _LEAST_RUNNING_ON * len(running_on):
+        return text
+    ended = (
+        f"{line} ".replace("\r", " ") if at in running_on else f"{line}\n"
+        for at, line in enumerate(lines)
+    )
+    return "".join(ended)[:-1]
 
 
 def passages(line: str, may_start: Callable[[str], bool]) -> Iterator[Stretch]:

@@ -15,7 +15,7 @@ from temos.shared.analyses.entities.examples import Example
 from temos.shared.analyses.entities.features import TokenFeatures
 from temos.shared.analyses.entities.figures import figures
 from temos.shared.analyses.entities.names import NONE, Names, defined_abbreviation
-from temos.shared.analyses.entities.passages import Entity, Stretch, added, passages
+from temos.shared.analyses.entities.passages import Entity, Stretch, added, passages, unwrapped
 
 Lesson = tuple[list[list[bytes]], list[str]]
 Ruled = tuple[Stretch, list[Entity]]
@@ -50,12 +50,12 @@ class Tagger:
     def tag(self, text: str) -> list[Entity]:
         return [
             Entity(line.start() + start, line.start() + end, label)
-            for line in _LINE.finditer(text)
+            for line in _lines(text)
             for start, end, label in self._in_line(line[0])
         ]
 
     def train(self, texts: Iterable[str], examples: Sequence[Example] = ()) -> None:
-        lines = list(dict.fromkeys(line for text in texts for line in _LINE.findall(text)))
+        lines = _distinct_lines(texts)
         self.learn_short_names([*lines, *(example.text for example in examples)])
         labels = [entity.label for example in examples for entity in example.entities]
         self._overruled = {*labels, NONE} if len(labels) >= ENOUGH_LABELLED else set()
@@ -80,8 +80,7 @@ class Tagger:
     def learn_short_names(self, texts: Iterable[str]) -> None:
         """Let the rules know `ECB` from `Central Bank (ECB)`, and `Ortega` from `Mr Ortega`."""
         self.names.short, self._studied = {}, {}
-        lines = dict.fromkeys(line for text in texts for line in _LINE.findall(text))
-        studied = {line: self._ruled(line) for line in lines}
+        studied = {line: self._ruled(line) for line in _distinct_lines(texts)}
         short = dict(
             it for pairs in studied.values() for pair in pairs for it in self._short(*pair)
         )
@@ -153,7 +152,7 @@ class Tagger:
 
     def _labelled(self, examples: Iterable[Example]) -> Iterator[Lesson]:
         for text, entities in examples:
-            for line in _LINE.finditer(text):
+            for line in _lines(text):
                 shift = line.start()
                 first, last = (bisect_left(entities, (at,)) for at in line.span())
                 own = [Entity(a - shift, b - shift, label) for a, b, label in entities[first:last]]
@@ -178,6 +177,14 @@ class Tagger:
                 yield self._seen(passage, names), passage.tags(names)
                 if (short := _shortened(passage, names)) != passage:
                     yield self._seen(short, names), short.tags(names)
+
+
+def _lines(text: str) -> Iterator[re.Match[str]]:
+    return _LINE.finditer(unwrapped(text))
+
+
+def _distinct_lines(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(line[0] for text in texts for line in _lines(text)))
 
 
 def _shortened(passage: Stretch, entities: list[Entity]) -> Stretch:

@@ -1,3 +1,4 @@
+import textwrap
 from functools import cache
 from itertools import pairwise
 
@@ -137,3 +138,18 @@ def test_a_persons_names_fold_unless_two_people_share_them():
     assert people("H.-D. Berg", "H.D. Berg", "H. Berg") == ["H. Berg"] * 3
     for apart in (["John Berg", "Jane Berg", "J. Berg", "Berg"], ["Mr Berg", "Mrs Berg"]):
         assert people(*apart) == apart
+
+
+def test_hard_wrapping_splits_no_name_and_a_list_is_not_joined():
+    tagger = Tagger("en")
+
+    def names(text):
+        return [" ".join(text[start:end].split()) for start, end, _ in tagger.tag(text)]
+
+    said = "On 3 May 2021 the European Central Bank wrote to Mr Ortega, who lives in Portugal"
+    prose = " ".join(f"{said}{' and has done so for long' * n}." for n in range(1, 6))
+    assert len(names(prose)) == 20
+    for width in range(48, 100, 3):
+        assert names(textwrap.fill(prose, width)) == names(prose)
+    listed = [f"Ministry of Agriculture and Rural {it}" for it in ("Development", "Improvement")]
+    assert names("\n".join(listed * 3)) == listed * 3
