@@ -61,6 +61,8 @@ class Enrichment:
     contributors: Sequence[Contributor]
     on_failure: Callable[[Failure], None]
     """Told of each record that goes through unchanged, or that one of the projects cannot index."""
+    on_warning: Callable[[str], None]
+    """Told of the first warning of each kind that reading gives."""
     day: date
     language: str | None = None
     encoding: str | None = None
@@ -116,8 +118,13 @@ class Enrichment:
         return with_columns(header, [it.name for it in self.contributors], filled())
 
     def _indexed(self, read: Iterable[Document | Failure]) -> Iterator[_Outcome]:
+        told = set()
         for group in grouped((item, len(getattr(item, "text", ""))) for item in read):
             documents = [item for item in group if isinstance(item, Document)]
+            for name, (code, message) in ((d.id, it) for d in documents for it in d.warnings):
+                if code not in told:
+                    told.add(code)
+                    self.on_warning(located(message, name))
             # Each model may settle the language of its own copies.
             results = [
                 it.model.index(

@@ -31,6 +31,7 @@ def enrich(
     source: str | PathLike[str],
     *,
     on_failure: Callable[[Failure], None] = lambda _: None,
+    on_warning: Callable[[str], None] = lambda _: None,
     labels: str | None = None,
     language: str | None = None,
     encoding: str | None = None,
@@ -40,12 +41,13 @@ def enrich(
     """The file's MARC records or rows with the projects' descriptors, in pieces of bytes.
 
     A record that a project cannot index gets nothing from it, and `on_failure` is told.
+    `on_warning` is told of the first warning of each kind.
     `form` is the suffix of the file to be written.
     """
     path = existing(source)
     contributors = _contributors(projects, as_language(labels or ""))
     stated = as_language(language or ""), encoding
-    enrichment = Enrichment(contributors, on_failure, now().date(), *stated)
+    enrichment = Enrichment(contributors, on_failure, on_warning, now().date(), *stated)
     with as_damage(), path.open("rb") as file:
         kind, stream = opened(path.name, file, columns)
         if kind not in _FORMS:

@@ -37,7 +37,11 @@ def command(names: list[str], file: Path, output: Path, **stated: Any) -> None:
         failed += 1
         note(f"Not enriched: {failure.message}")
 
-    pieces = enrich(names, file, on_failure=report, form=suffix(output.name), **stated)
+    def warn(message: str) -> None:
+        note(f"Warning, of this record and perhaps of later ones: {message}")
+
+    form = suffix(output.name)
+    pieces = enrich(names, file, on_failure=report, on_warning=warn, form=form, **stated)
     save(_gzipped(pieces) if output.suffix.lower() == ".gz" else pieces, output)
     if failed:
         note(f"Records that went through without a project's descriptors: {failed:,}")

@@ -309,3 +309,9 @@ def test_a_lone_column_comes_back_with_commas(demo, cli, tmp_path):
     cli("enrich", "demo", tmp_path / "a.csv", "-o", tmp_path / "b.csv")
     [row] = csv.DictReader(io.StringIO((tmp_path / "b.csv").read_text("utf-8-sig")))
     assert (row["text"], "fishing quota" in row["temos demo descriptors"]) == (COD, True)
+
+
+def test_a_column_of_prose_that_is_not_read_is_named_once(demo, cli, tmp_path):
+    (tmp_path / "a.csv").write_text("title\tBlurb\n" + f"Cod\t{COD}\n" * 2)
+    told = cli("enrich", "demo", tmp_path / "a.csv", "-o", tmp_path / "b.csv").stderr
+    assert told.count("text=Blurb") == 1

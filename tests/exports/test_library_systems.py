@@ -66,6 +66,7 @@ def test_aleph_s_lines_are_read_and_given_back(demo, cli, send, client, tmp_path
         "2014",
     )
     assert "record 2" in failure.message
+    assert "name its encoding" in read(ALEPH.replace("ü".encode(), b"\xfc"))[0].message
 
     dump, once, twice = (tmp_path / f"{name}.seq" for name in "abc")
     dump.write_bytes(ALEPH + broken)

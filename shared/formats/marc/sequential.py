@@ -42,7 +42,14 @@ class SequentialRecord:
             raise DocumentError(Reason.DAMAGED, "a broken MARC record: a line of it is no field")
         self._encoding = encoding or "utf-8"
         self.number = data[_NUMBER].decode()
-        lines = (it.decode(self._encoding, "replace").rstrip("\r\n") for it in self._lines)
+        try:
+            lines = [it.decode(self._encoding).rstrip("\r\n") for it in self._lines]
+        except UnicodeError:
+            raise DocumentError(
+                Reason.UNSUPPORTED_FORMAT,
+                "the record is not in %(encoding)s; name its encoding",
+                encoding=self._encoding,
+            ) from None
         self.record: Record = record_of([*map(_field, lines)], "")
 
     def rewritten(self, fields: Iterable[int | Field]) -> bytes:
