@@ -21,11 +21,11 @@ class ConceptScheme:
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
+        self._namings: dict[tuple[str, str], dict[str, str]] = {}
 
     @cached_property
     def uris(self) -> list[str]:
         uris: list[str] = self.parts.get("uris")
-        self._namings: dict[tuple[str, str], dict[str, str]] = {}
         return uris
 
     def __len__(self) -> int:
