@@ -1,6 +1,7 @@
 """Adds labelled documents to a project's corpus, as one import that can be undone."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -11,8 +12,9 @@ from typing import TypedDict
 from sqlalchemy.orm import Session
 
 from temos.shared.core.documents import Document, Failure, Progress, no_progress
-from temos.shared.core.errors import InputError, TemosError, located
+from temos.shared.core.errors import DocumentError, InputError, TemosError, located
 from temos.shared.core.messages import Message, joined
+from temos.shared.formats.fields import as_language
 from temos.shared.language.majority import settle_languages
 from temos.shared.projects import corpus, imports
 from temos.shared.service.running import FilesRequest, RunningJob
@@ -40,10 +42,20 @@ class CorpusReport(TypedDict):
     """What became of documents whose ids the corpus had."""
 
 
+def listed_languages(given: Iterable[str] | str) -> list[str]:
+    """Read codes or names, which commas, semicolons or spaces separate."""
+    written = given if isinstance(given, str) else " ".join(given)
+    try:
+        return [code for name in re.split(r"[,;\s]+", written) if (code := as_language(name))]
+    except DocumentError as error:
+        raise InputError(str(error)) from None
+
+
 @dataclass
 class AddCorpus(FilesRequest[CorpusReport]):
     kind = "corpus"
     replace: bool = False
+    only_languages: Sequence[str] = ()
 
     def run(self, job: RunningJob) -> CorpusReport:
         with job.write() as session:
@@ -59,7 +71,8 @@ class AddCorpus(FilesRequest[CorpusReport]):
                     share = max(share, (done + file.tell() / size) / len(names))
                     yield item
 
-        importer = CorpusImporter(job.service, job.project, names, self.replace, job)
+        wanted = self.only_languages
+        importer = CorpusImporter(job.service, job.project, names, self.replace, job, wanted)
         return importer.add(read(), self.language, lambda step, _: job.progress(step, share))
 
 

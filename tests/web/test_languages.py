@@ -86,6 +86,22 @@ def test_a_jobs_warnings_are_translated_but_not_the_names_in_them(demo, service,
     assert warnings == ["descriptors that the thesaurus lacks: 1 (the disk is full)"]
 
 
+def test_a_corpus_can_take_some_of_a_files_languages(demo, service, client):
+    texts = {"de": "Fangquote", "fr": "Quota de pêche", "lt": "Žvejybos kvota"}
+    row = json.dumps({"text": texts, "descriptors": ["fishing quota"]}).encode()
+
+    def send(wanted):
+        form = {"files": (BytesIO(row), "a.jsonl"), "only_languages": wanted}
+        return client.post("/api/v1/projects/demo/corpus", data=form)
+
+    assert '"elvish" is not a language' in send("lt elvish").json["detail"]
+    sent = send(["LT; French", ""])
+    work_off(service)
+    result = client.get(sent.location).json["result"]
+    assert (result["added"], result["warnings"]) == (2, ["documents in other languages: 1 (de)"])
+    assert 'name="only_languages"' in client.get("/projects/demo/corpus").text
+
+
 def test_a_validators_complaint_is_translated_with_its_number(demo, client):
     client.post("/language", data={"language": "lt"})
     refused = client.get("/api/v1/projects/demo/batches?per_page=0").json["detail"]

@@ -25,6 +25,10 @@ _REPLACE = {
     "type": "boolean",
     "description": "Replace another text of the same id and language, instead of keeping both.",
 }
+_ONLY_LANGUAGES = {
+    "type": "string",
+    "description": "Add only the documents in these languages, such as `en,lt`.",
+}
 
 
 class CorpusQuery(PageQuery):
@@ -64,7 +68,7 @@ def index(project: Project, query: dict[str, Any]) -> Page[CorpusDocument]:
 
 @blueprint.post("/projects/<project>/corpus")
 @allow(Role.ADMINISTRATOR)
-@multipart("files", {"replace": _REPLACE, **READING_OPTIONS})
+@multipart("files", {"replace": _REPLACE, "only_languages": _ONLY_LANGUAGES, **READING_OPTIONS})
 @blueprint.output(JobOut, 202)
 def add(project: Project) -> Accepted:
     """Add labelled documents, as an import that can be undone."""
