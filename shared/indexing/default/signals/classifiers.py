@@ -29,6 +29,8 @@ THOROUGH = Effort(4), Effort(3)
 QUICK = Effort(3, 0.04, 0.03, forgets=True), Effort(3, 0.03, 0.03)
 MOST_PROPOSALS = 50_000_000
 """Where the examples would get more in all, each gets only its likeliest."""
+TERM_SHARE = 0.25
+"""An example that is a term of the thesaurus is like few others, and gets this share of them."""
 REVERSE_NEIGHBOURS, REVERSE_PROPOSALS = 30, 12
 
 
@@ -90,6 +92,9 @@ class _Lessons:
             asked = ~used[rows], slice(REVERSE_NEIGHBOURS)
             near = Ranking(found.near.indices[asked], found.near.scores[asked])
             kinds = np.hsplit(found.proposals, [neighbours.hyper.from_neighbours])
+            for kind in kinds:
+                first_term = max(len(training.years) - rows.start, 0)
+                kind[first_term:, math.ceil(TERM_SHARE * kind.shape[1]) :] = -1
             share = MOST_PROPOSALS / (len(used) * found.proposals.shape[1])
             listed = union(*(kind[:, : math.ceil(share * kind.shape[1])] for kind in kinds))
             return self._wrong(listed, rows.start), near
