@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from itertools import pairwise
 
 from temos.shared.core.errors import DocumentError, Reason
 from temos.shared.core.messages import Message
@@ -80,6 +81,7 @@ ENVELOPE = re.compile(rb"From (\S+ +\w{3},? .{4,20}\d:\d\d.{0,40})?\r?\n")
 HEADER = re.compile(rb"[\w-]+:")
 _JSON = re.compile(rb'(\[\s*)?\{\s*"[^"\n]+"\s*:')
 _ANNIF_ROW = re.compile(rb"[^\t\r\n]+\t<https?://[^\s>]+>")
+_TITLE_LINES = 4
 _LINE_END = re.compile(r"[\r\n]+")
 _BIBLIOGRAPHY = re.compile(rb"TY  - \w+\s|(?:%.*\s+)*+@\w+\{[^\s,{}]+,")
 
@@ -127,18 +129,25 @@ def identify(name: str, head: bytes, choices: Choices = ()) -> FileKind:
 
 
 def starts_table(text: str, choices: Choices) -> bool:
-    """Whether a text opens with a header of documents' fields."""
-    first, second, *_ = *_LINE_END.split(text, 2), ""
-    for separator in "\t;,":
-        # In prose, a space follows each comma and semicolon.
-        is_prose = separator != "\t" and f"{separator} " in first
-        if separator in first and separator in second and not is_prose:
-            cells = tuple(cell.strip('" ') for cell in first.split(separator))
-            layout = layout_of(cells, choices)
-            known = [cell.lower() for cell in cells if is_field(choices, cell)]
-            if (layout.text or layout.title) and (known[1:] or "text" in known or choices):
-                return not layout.unmet or "text" in known
+    """Whether a text opens with a header of documents' fields, or with a title and only a table."""
+    lines = _LINE_END.split(text)
+    for at, (line, below) in enumerate(pairwise(lines[: _TITLE_LINES + 2])):
+        for separator in "\t;,":
+            # In prose, a space follows each comma and semicolon.
+            is_prose = separator != "\t" and f"{separator} " in line
+            if is_prose or separator not in line or separator not in below:
+                continue
+            is_header = _is_header(tuple(it.strip('" ') for it in line.split(separator)), choices)
+            if is_header and (not at or all(separator in row for row in lines[at:-1])):
+                return True
     return False
+
+
+def _is_header(cells: tuple[str, ...], choices: Choices) -> bool:
+    layout = layout_of(cells, choices)
+    known = [cell.lower() for cell in cells if is_field(choices, cell)]
+    is_clear = bool(known[1:] or choices) and not layout.unmet
+    return "text" in known or (is_clear and bool(layout.text or layout.title))
 
 
 def is_image(data: bytes) -> bool:

@@ -304,8 +304,11 @@ def test_rows_with_other_titles_or_dates_stay_apart():
 )
 def test_a_txt_file_is_a_table_under_any_known_headings(header, columns):
     separator = "\t" if "\t" in header else ";"
-    content = f"{header}\r\nCod{separator}x\r\nTax{separator}y\r\n".encode("utf-16")
+    content = f"Acts\r\n\r\n{header}\r\nCod{separator}x\r\nTax{separator}y\r\n".encode("utf-16")
     assert [it.title for it in read("a.txt", content, columns=columns)] == ["Cod", "Tax"]
+    assert (
+        len(read("a.txt", content + "So we decided.\n".encode("utf-16-le"), columns=columns)) == 1
+    )
 
 
 @pytest.mark.parametrize(
