@@ -1,13 +1,13 @@
 """Finds a program on the PATH, or else fetches conda-forge's build of it."""
 
 import asyncio
-import fcntl
 import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from temos.shared.core.errors import UnavailableError
+from temos.shared.core.locks import file_lock
 
 _COMPLETE = "complete"
 
@@ -32,8 +32,7 @@ def fetch(name: str, package: str, prefix: Path, tell: Callable[[str], None]) ->
         return
     try:
         prefix.mkdir(parents=True, exist_ok=True)
-        with (prefix / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with file_lock(prefix / "lock"):
             if is_fetched(prefix):
                 return
             tell(f"Fetching {package} from conda-forge into {prefix}")

@@ -16,12 +16,12 @@ import zstandard
 from sqlalchemy import select
 
 from temos.shared.core.errors import UnavailableError
+from temos.shared.core.locks import file_lock
 from temos.shared.indexing.base.archive import checksums, pack, unpack
 from temos.shared.projects import models
 from temos.shared.projects.recent import RecentlyUsed
 from temos.shared.store import blobs
 from temos.shared.store.database import Database
-from temos.shared.store.locks import file_lock
 from temos.shared.store.tables.projects import StoredModel
 
 if TYPE_CHECKING:

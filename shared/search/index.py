@@ -1,6 +1,5 @@
 """One project's index on this host: its folder, its schema and consistent views of it."""
 
-import fcntl
 import hashlib
 import secrets
 import shutil
@@ -13,6 +12,7 @@ from pathlib import Path
 import orjson
 import tantivy
 
+from temos.shared.core.locks import file_lock
 from temos.shared.language.analyzer import ANALYZER_VERSION
 from temos.shared.search.request import Facet
 from temos.shared.search.vocabulary import GramIndex
@@ -159,8 +159,7 @@ class SearchIndex:
         """The turn of this host's one writer. A process that dies gives it up."""
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir(exist_ok=True)
-        with (self.folder / "lock").open("ab") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with file_lock(self.folder / "lock"):
             yield
 
     def clear(self) -> None:

@@ -18,9 +18,9 @@ import orjson
 import tantivy
 from numpy.typing import NDArray
 
+from temos.shared.core.locks import file_lock
 from temos.shared.search import queries
 from temos.shared.search.index import SCHEMA
-from temos.shared.store.locks import file_lock
 
 SMALLEST_LIMIT = 500
 """Of a segment's documents. A larger index has larger segments, as each slows a search a little."""

@@ -36,7 +36,7 @@ from sqlalchemy.exc import (
 from sqlalchemy.orm import QueryableAttribute, Session
 
 from temos.shared.core.errors import InputError, UnavailableError
-from temos.shared.store.locks import file_lock
+from temos.shared.core.locks import file_lock
 
 OUTAGES = (OperationalError, InterfaceError, InternalError)
 """What a database that is down, full or unreachable raises."""

@@ -1,6 +1,5 @@
 """Line plots as SVG that needs no script or style sheet and follows the colour of its page."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,17 +30,6 @@ class Axis:
     @classmethod
     def of_shares(cls, name: str) -> "Axis":
         return cls(name, [(fifth / 5, f"{fifth * 20}%") for fifth in range(6)])
-
-    @classmethod
-    def up_to(
-        cls, name: str, largest: float, label: Callable[[float], str] = "{:g}".format
-    ) -> "Axis":
-        """From 0, in round steps."""
-        rough = (largest or 1) / 5
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-        steps = range(max(1, math.ceil(largest / step)) + 1)
-        return cls(name, [(n * step, label(n * step)) for n in steps])
 
     def share(self, value: float) -> float:
         low, high = self.ticks[0][0], self.ticks[-1][0]
