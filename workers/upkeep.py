@@ -1,4 +1,4 @@
-"""What indexing workers do between their tasks: revising models, and fitting gates."""
+"""What indexing workers do between their tasks: revising, fitting gates, and deleting."""
 
 import logging
 import time
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 from temos.shared.core.errors import NotFoundError, UnavailableError
+from temos.shared.operations import removal
 from temos.shared.queue.leases import LeaseLostError
 from temos.shared.review import vouching
 from temos.shared.revising import steps
@@ -27,8 +28,11 @@ class Upkeep:
 
     def advance(self) -> bool:
         """Take a step of each chore that is due, and tell whether there was one."""
-        revised = self._attempt("a revision", partial(steps.take_step, self._service))
-        return self._attempt("looking for gates to fit", self._refit_all) | revised
+        return (
+            self._attempt("a revision", partial(steps.take_step, self._service))
+            | self._attempt("looking for gates to fit", self._refit_all)
+            | self._attempt("a deletion", partial(removal.take_step, self._service))
+        )
 
     def refit(self, project_id: int) -> bool:
         fit = partial(vouching.refit, self._service, project_id)

@@ -1,14 +1,17 @@
 """Deleting documents, batches and projects from the database, the analyses and the search index.
 
 It goes in short transactions, so that nothing else waits long. Each leaves the counts true, and
-a deletion that was cut short is finished by asking again.
+workers finish a deletion that outlasts its request or is cut short.
 """
 
+import math
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
 from enum import StrEnum
 
-from sqlalchemy import delete, exists, select, true
+from sqlalchemy import delete, exists, select, true, update
 from sqlalchemy.orm import Session
 
 from temos.shared.analyses.forgetting import Departure
@@ -24,8 +27,14 @@ from temos.shared.service.service import Service
 from temos.shared.store import blobs
 from temos.shared.store.database import Database
 from temos.shared.store.tables.analyses import Analysis
+from temos.shared.store.tables.base import now
 from temos.shared.store.tables.batches import Batch, Result, Upload
-from temos.shared.store.tables.work import Delivery
+from temos.shared.store.tables.work import Delivery, Removal
+
+REQUEST_SECONDS = 20.0
+"""Well within a proxy's patience."""
+_STEP_SECONDS = 1.0
+_LEASE = timedelta(minutes=1)
 
 
 class CorpusFate(StrEnum):
@@ -35,20 +44,26 @@ class CorpusFate(StrEnum):
     DELETE = "delete"
 
 
-def remove_as(caller: Caller, service: Service, batch: Batch, corpus: str | None) -> None:
+def remove_as(caller: Caller, service: Service, batch: Batch, corpus: str | None) -> bool:
     """Reviews are others' work, which only an administrator may remove."""
-    fate = next((it for it in CorpusFate if it == corpus), None)
-    remove_batch(
-        service, batch.id, fate, with_reviews=caller.may(Role.ADMINISTRATOR, batch.project_id)
-    )
+    may = caller.may(Role.ADMINISTRATOR, batch.project_id)
+    return remove_batch(service, batch.id, _fate(corpus), with_reviews=may, seconds=REQUEST_SECONDS)
 
 
 def remove_batch(
-    service: Service, batch_id: str, corpus: CorpusFate | None = None, *, with_reviews: bool = True
-) -> None:
-    """Unless `with_reviews`, a batch that has any is refused."""
-    remove_rows(service.database, batch_id, corpus, with_reviews=with_reviews)
-    leave_no_trace(service)
+    service: Service,
+    batch_id: str,
+    corpus: CorpusFate | None = None,
+    *,
+    with_reviews: bool = True,
+    seconds: float = math.inf,
+) -> bool:
+    """Tell whether it is gone in that time. Unless `with_reviews`, one that has any is refused."""
+    if is_gone := remove_rows(
+        service.database, batch_id, corpus, with_reviews=with_reviews, seconds=seconds
+    ):
+        leave_no_trace(service)
+    return is_gone
 
 
 def remove_by_id(
@@ -93,17 +108,43 @@ def remove_by_id(
     leave_no_trace(service)
 
 
-def remove_project(service: Service, project_id: int) -> None:
-    with service.database.write() as session:
+def remove_project(service: Service, project_id: int, seconds: float = math.inf) -> bool:
+    """Tell whether it is gone in that time."""
+    database, deadline = service.database, time.monotonic() + seconds
+    with database.write() as session:
         projects.hold(session, project_id, alone=True)
+        _begin(session, projects.by_id(session, project_id).id)
         session.execute(delete(Analysis).filter_by(project_id=project_id))
         batch_ids = session.scalars(select(Batch.id).filter_by(project_id=project_id)).all()
     for batch_id in batch_ids:
         with suppress(NotFoundError):
-            remove_rows(service.database, batch_id, CorpusFate.KEEP, with_reviews=True)
-    with service.database.write() as session:
+            left = deadline - time.monotonic()
+            remove_rows(database, batch_id, CorpusFate.KEEP, with_reviews=True, seconds=left)
+        if time.monotonic() > deadline:
+            with database.write(durable=False) as session:
+                _put_off(session, project_id, None, timedelta())
+            return False
+    with database.write() as session:
+        projects.hold(session, project_id, alone=True)
         dissolve(session, projects.by_id(session, project_id))
     leave_no_trace(service)
+    return True
+
+
+def take_step(service: Service) -> bool:
+    """Go on with a deletion that nobody is at, and tell whether there was one."""
+    left = select(Removal.__table__).where(Removal.due_at <= now())
+    left = left.order_by(Removal.batch_id.is_not(None), Removal.due_at)
+    with service.database.connect() as connection:
+        if not (found := connection.execute(left.limit(1)).first()):
+            return False
+    if not found.batch_id:
+        remove_project(service, found.project_id, _STEP_SECONDS)
+        return True
+    fate, may = _fate(found.corpus), found.with_reviews
+    with suppress(ConflictError, ForbiddenError):
+        remove_batch(service, found.batch_id, fate, with_reviews=may, seconds=_STEP_SECONDS)
+    return True
 
 
 def leave_no_trace(service: Service) -> None:
@@ -114,9 +155,15 @@ def leave_no_trace(service: Service) -> None:
 
 
 def remove_rows(
-    database: Database, batch_id: str, corpus: CorpusFate | None, *, with_reviews: bool
-) -> None:
+    database: Database,
+    batch_id: str,
+    corpus: CorpusFate | None,
+    *,
+    with_reviews: bool,
+    seconds: float = math.inf,
+) -> bool:
     """As `remove_batch`, for a caller who deletes many and calls `leave_no_trace` at the end."""
+    deadline = time.monotonic() + seconds
 
     def stopped(session: Session) -> Batch:
         # Checked at every step, as somebody may review or retry meanwhile.
@@ -127,21 +174,55 @@ def remove_rows(
         session.execute(delete(Delivery).filter_by(batch_id=batch_id))
         return batch
 
-    with database.write() as session:
-        _check(session, stopped(session), corpus, with_reviews)
-    deletion.drop_originals(database, batch_id)
-    while True:
-        with database.read() as session:
-            page = deletion.next_page(session, batch_id)
-            forgetting = _forgetting(session, batch_id, page)
+    try:
         with database.write() as session:
             batch = stopped(session)
-            if page != deletion.next_page(session, batch_id):
-                continue
-            forgetting.apply(session)
-            deletion.erase(session, batch, page, with_corpus=corpus == CorpusFate.DELETE)
-            if deletion.drop_if_empty(session, batch):
-                return
+            _check(session, batch, corpus, with_reviews)
+            _begin(session, batch.project_id, batch_id, corpus, with_reviews)
+        deletion.drop_originals(database, batch_id)
+        while True:
+            with database.read() as session:
+                page = deletion.next_page(session, batch_id)
+                forgetting = _forgetting(session, batch_id, page)
+            with database.write() as session:
+                batch = stopped(session)
+                if page != deletion.next_page(session, batch_id):
+                    continue
+                forgetting.apply(session)
+                deletion.erase(session, batch, page, with_corpus=corpus == CorpusFate.DELETE)
+                if deletion.drop_if_empty(session, batch):
+                    return True
+                is_late = time.monotonic() > deadline
+                _put_off(session, batch.project_id, batch_id, timedelta() if is_late else _LEASE)
+                if is_late:
+                    return False
+    except (ConflictError, ForbiddenError):
+        with database.write() as session:
+            same = {"batch_id": batch_id, "corpus": corpus, "with_reviews": with_reviews}
+            session.execute(delete(Removal).filter_by(**same))
+        raise
+
+
+def _begin(
+    session: Session,
+    project_id: int,
+    batch_id: str | None = None,
+    corpus: CorpusFate | None = None,
+    with_reviews: bool = True,
+) -> None:
+    what = {"project_id": project_id, "batch_id": batch_id}
+    session.execute(delete(Removal).filter_by(**what))
+    session.add(Removal(**what, corpus=corpus, with_reviews=with_reviews, due_at=now() + _LEASE))
+
+
+def _put_off(session: Session, project_id: int, batch_id: str | None, delay: timedelta) -> None:
+    """Leave a batch's deletion, and that of its project, to workers after so long."""
+    own = update(Removal).where(Removal.batch_id.is_(None) | (Removal.batch_id == batch_id))
+    session.execute(own.filter_by(project_id=project_id).values(due_at=now() + delay))
+
+
+def _fate(corpus: str | None) -> CorpusFate | None:
+    return next((it for it in CorpusFate if it == corpus), None)
 
 
 def _corpus_identities(session: Session, document_ids: Sequence[int]) -> list[str]:

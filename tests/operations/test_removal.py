@@ -173,6 +173,19 @@ def test_the_text_is_gone_when_the_service_is_stopped_at_once(service, installat
     assert on_disk(home) == []
 
 
+@on_both_databases
+def test_workers_finish_what_a_request_has_no_time_for(service, send, client, monkeypatch):
+    monkeypatch.setattr(deletion, "_PAGE", 1)
+    monkeypatch.setattr(removal, "REQUEST_SECONDS", 0)
+    project, files = stored.new_project(service, "acts"), {f"{n}.txt": SEA for n in range(3)}
+    first, _ = send(project, files), send(project, files)
+    for path in (f"/api/v1/batches/{first.id}", "/api/v1/projects/acts"):
+        assert [client.delete(path).status_code, client.get(path).status_code] == [202, 200]
+        while removal.take_step(service):
+            pass
+        assert client.get(path).status_code == 404
+
+
 def test_a_large_file_goes_in_parts_and_its_space_is_reused(service, send, home, monkeypatch):
     def pages():
         with closing(sqlite3.connect(home / "temos.db")) as connection:

@@ -20,7 +20,7 @@ from temos.shared.store.tables.batches import Batch
 from temos.shared.store.tables.projects import Project
 from temos.web.batches.intake import accept_batch
 from temos.web.core.access import allow, require_control
-from temos.web.core.api import api_blueprint
+from temos.web.core.api import STILL_DELETING, api_blueprint
 from temos.web.core.context import caller, current_project, labeller, read, service, write
 from temos.web.core.inputs import MAX_LABEL
 from temos.web.core.schemas import PageQuery, page_of, window_of
@@ -220,11 +220,11 @@ def retry(batch: Batch) -> Batch:
 @allow(Role.UPLOADER)
 @blueprint.input(DeletionQuery, location="query", arg_name="query")
 @blueprint.output(EmptySchema, 204)
-def remove(batch: Batch, query: dict[str, Any]) -> str:
+@blueprint.doc(responses=STILL_DELETING)
+def remove(batch: Batch, query: dict[str, Any]) -> tuple[str, int]:
     """Delete a batch with its files, texts, results and reviews.
 
     Only an administrator may delete one that has reviews.
     """
     require_control(batch)
-    removal.remove_as(caller(), service(), batch, query.get("corpus"))
-    return ""
+    return "", 204 if removal.remove_as(caller(), service(), batch, query.get("corpus")) else 202

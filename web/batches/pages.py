@@ -87,6 +87,6 @@ def confirm_removal(batch: Batch) -> str:
 @allow(Role.UPLOADER)
 def remove(batch: Batch) -> ResponseReturnValue:
     require_control(batch)
-    removal.remove_as(caller(), service(), batch, request.form.get("corpus"))
-    flash(_("The batch was deleted."))
+    is_gone = removal.remove_as(caller(), service(), batch, request.form.get("corpus"))
+    flash(_("The batch was deleted.") if is_gone else _("The rest is being deleted."))
     return redirect(url_for(".index"), 303)

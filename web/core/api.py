@@ -1,11 +1,14 @@
 """The blueprints of the HTTP API, and the answer to long work."""
 
+from typing import Any
+
 from apiflask import APIBlueprint
 from flask import url_for
 
 from temos.shared.store.tables.work import Job
 
 Accepted = tuple[Job, int, dict[str, str]]
+STILL_DELETING: Any = {202: {"description": "It is large, and workers delete the rest."}}
 
 
 def api_blueprint(area: str, url_prefix: str = "/api/v1") -> APIBlueprint:

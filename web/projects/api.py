@@ -12,7 +12,7 @@ from temos.shared.store.paging import Page, sliced
 from temos.shared.store.tables.projects import Project
 from temos.shared.training.train_job import TrainModel
 from temos.web.core.access import Site, allow
-from temos.web.core.api import Accepted, accepted, api_blueprint
+from temos.web.core.api import STILL_DELETING, Accepted, accepted, api_blueprint
 from temos.web.core.context import caller, read, service, write
 from temos.web.core.schemas import JobOut, PageQuery, page_of, window_of
 from temos.web.core.specification import FORCE, multipart
@@ -58,10 +58,11 @@ def show(project: Project) -> Project:
 @blueprint.delete("/projects/<project>")
 @allow(Role.ADMINISTRATOR)
 @blueprint.output(EmptySchema, 204)
-def remove(project: Project) -> str:
+@blueprint.doc(responses=STILL_DELETING)
+def remove(project: Project) -> tuple[str, int]:
     """Delete a project with all that it holds."""
-    removal.remove_project(service(), project.id)
-    return ""
+    is_gone = removal.remove_project(service(), project.id, removal.REQUEST_SECONDS)
+    return "", 204 if is_gone else 202
 
 
 @blueprint.get("/projects/<project>/settings")

@@ -69,8 +69,8 @@ def save(project: Project) -> ResponseReturnValue:
 def remove(project: Project) -> ResponseReturnValue:
     if request.form.get("name", "").strip() != project.name:
         raise InputError(_("Type the project's name to delete it."))
-    removal.remove_project(service(), project.id)
-    flash(_("The project was deleted."))
+    is_gone = removal.remove_project(service(), project.id, removal.REQUEST_SECONDS)
+    flash(_("The project was deleted.") if is_gone else _("The rest is being deleted."))
     return redirect(url_for("projects.index"), 303)
 
 
