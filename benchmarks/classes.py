@@ -1,6 +1,6 @@
 """A classification: the exact first class, and the broader one where that is unsure.
 
-python -m benchmarks.classes [--train N]
+python -m benchmarks.classes [--train N] [--later N]
 """
 
 import argparse
@@ -38,10 +38,13 @@ def report(model: Model, thesaurus: Thesaurus, documents: list[Document]) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--train", type=int, help="So many training links; else all.")
-    size, thesaurus = parser.parse_args().train, read_thesaurus_path(YKL)
-    corpus = labelled(LINKS / "makupalat-train.jsonl.gz")[:size]
-    with trained(corpus, thesaurus, "default", "fi") as model:
-        report(model, thesaurus, labelled(LINKS / "makupalat-dev.jsonl.gz"))
+    parser.add_argument("--later", type=int, help="Test on the last so many of them, not on dev.")
+    options, thesaurus = parser.parse_args(), read_thesaurus_path(YKL)
+    corpus, tests = (labelled(LINKS / f"makupalat-{it}.jsonl.gz") for it in ("train", "dev"))
+    if options.later:
+        corpus, tests = corpus[: -options.later], corpus[-options.later :]
+    with trained(corpus[: options.train], thesaurus, "default", "fi") as model:
+        report(model, thesaurus, tests)
 
 
 if __name__ == "__main__":

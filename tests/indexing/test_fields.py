@@ -13,7 +13,8 @@ from temos.shared.indexing.evaluation.testing import evaluate
 def test_a_field_reads_the_same_from_json_and_from_a_table():
     listed = {"Keywords": ["cod", "herring", "cod"], "class": 639, "note": None, "title": "Fish"}
     written = {"keywords ": "cod; herring", "Class": 639.0, "note": " "}
-    for metadata in (listed, written):
+    joined = {"Keywords": "cod", "keywords": "herring", "class": "639", "CLASS": ""}
+    for metadata in (listed, written, joined):
         found = fields_of(Document("", "", metadata=metadata))
         assert found == {"keywords": ["cod", "herring"], "class": ["639"]}
 

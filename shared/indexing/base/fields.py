@@ -12,9 +12,11 @@ _SEPARATOR = re.compile(r"[;|\n]")
 
 def fields_of(document: Document) -> dict[str, list[str]]:
     """Give the values of each field that has any, by its name in lower case."""
-    found = ((str(name).strip().lower(), _values(it)) for name, it in document.metadata.items())
-    listed = ((name, [*dict.fromkeys(filter(None, values))]) for name, values in found)
-    return {name: values[:MOST_VALUES] for name, values in listed if values and name != "title"}
+    found: dict[str, dict[str, None]] = {}
+    for name, given in document.metadata.items():
+        values = dict.fromkeys(filter(None, _values(given)))
+        found.setdefault(str(name).strip().lower(), {}).update(values)
+    return {name: [*it][:MOST_VALUES] for name, it in found.items() if it and name != "title"}
 
 
 def _values(value: Any) -> Iterator[str]:

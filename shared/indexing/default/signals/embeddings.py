@@ -26,6 +26,7 @@ from temos.shared.indexing.default.signal import (
     with_rivals,
 )
 from temos.shared.indexing.default.training_set import TrainingSet
+from temos.shared.language.word_vectors import quantised
 
 FEWEST_DOCUMENTS = 5000
 MOST_TERMS = 300_000
@@ -89,8 +90,7 @@ class EmbeddingSignal(Signal):
 
         uses = np.bincount(truth.only(used).indices, minlength=truth.width)
         absent = np.exp(-schedule.drawn / truth.width - schedule.batch * uses / used.sum())
-        scales = np.abs(learner.terms).max(axis=1, initial=1e-12) / np.float32(_BYTE)
-        terms = np.rint(learner.terms / scales[:, None]).astype(np.int8)
+        terms, scales = quantised(learner.terms)
         descriptors = np.zeros(learner.descriptors.shape, np.int8)
         for start in range(0, truth.width, RUN_ROWS):
             run = slice(start, start + RUN_ROWS)
