@@ -28,17 +28,19 @@ _NOTE_ROWS = 20
 class _PassedSheet(NamedTuple):
     place: str
     cause: str
+    header: list[str] | None
     width: int
     is_long: bool
+    titles: list[Document | Failure]
+    """What it would give, if it is no cover sheet that has the word "Title"."""
 
 
 def read_table(
     name: str, stream: BinaryIO, encoding: str | None, choices: Choices
 ) -> Iterator[Document | Failure]:
     """A sheet without documents is taken for notes if it is short, and unlike those with some."""
-    widths: set[int] = set()
+    read: list[tuple[list[str] | None, int]] = []
     passed: list[_PassedSheet] = []
-    doubtful: list[Document | Failure] = []
     for table in read_tables(stream, partial(is_field, choices), encoding=encoding):
         place, top = name, []
         if table.sheet:
@@ -51,30 +53,26 @@ def read_table(
         outcomes: Iterator[Document | Failure] = iter(())
         if table.header is None:
             outcomes = _read_headless(place, table)
-        elif not layout.unmet and (layout.text or layout.title):
+            is_sure = bool(first := list(itertools.islice(outcomes, 1)))
+            outcomes = itertools.chain(first, outcomes)
+        elif is_sure := bool(layout.text or layout.title) and not layout.unmet:
             outcomes = _joined(_read_rows(place, table, layout, choices))
-            if is_long or layout.text or layout.id or layout.descriptors or layout.date:
-                widths.add(width)
-            else:
-                doubtful += outcomes  # A cover sheet may have the word "Title" too.
-        first = next(outcomes, None)
-        if first:
-            widths.add(width)
-            yield first
+            is_sure = is_long or bool(layout.text or layout.id or layout.descriptors or layout.date)
+        if is_sure:
+            read.append((table.header, width))
             yield from outcomes
-        elif table.sheet or not widths:
+        else:
             headings = ", ".join(filter(None, table.header or ()))[:200]
             cause = _no_text(headings, [heading for _, heading in layout.unmet])
-            passed.append(_PassedSheet(place, cause, width, is_long))
-    if widths:
-        for sheet in passed:
-            if sheet.is_long or sheet.width in widths - {0, 1}:
-                yield row_failure(invalid(sheet.cause), sheet.place, None)
-    elif doubtful:
-        yield from doubtful
-    else:
+            passed.append(_PassedSheet(place, cause, table.header, width, is_long, [*outcomes]))
+    if not read and not any(sheet.titles for sheet in passed):
         fullest = max(passed, key=lambda sheet: (sheet.is_long, sheet.width), default=None)
         raise invalid(fullest.cause if fullest else _no_text("", []))
+    for sheet in passed:
+        if sheet.titles and (not read or any(sheet.header == header for header, _ in read)):
+            yield from sheet.titles
+        elif sheet.is_long or any(sheet.width == width > 1 for _, width in read):
+            yield row_failure(invalid(sheet.cause), sheet.place, None)
 
 
 def _no_text(headings: str, unmet: list[str]) -> str:

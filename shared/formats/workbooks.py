@@ -73,7 +73,7 @@ def _ods_merges(data: bytes) -> dict[str, list[Any]]:
     merges: dict[str, list[Any]] = {}
     if not _MERGED_DOWN.search(content):
         return merges
-    top, ranges = 0, []
+    top, ranges = 0, list[Any]()
     tags = f"{_TABLE}table", f"{_TABLE}table-row"
     for _, element in etree.iterparse(io.BytesIO(content), tag=tags, resolve_entities=False):
         if element.tag == tags[0]:

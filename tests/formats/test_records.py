@@ -285,8 +285,10 @@ def test_a_cell_that_reads_like_a_heading_is_no_header(content):
 def test_a_sheet_is_passed_over_only_if_it_looks_like_notes():
     titles = [["title"], *([f"Act {number}"] for number in range(30))]
     renamed = [["Nr.", "Antraštė", "Tekstas", "Temos", "Lentyna"], ROWS[1]]
-    *found, unread = read("a.xlsx", workbook([["By", "us"], ["On", "May"]], ROWS, renamed, titles))
-    assert (found[:2], len(found)) == (CLEAN, 32)
+    *found, unread, short = read(
+        "a.xlsx", workbook([["By", "us"], ["On", "May"]], ROWS, renamed, titles[:2], titles)
+    )
+    assert (found[:2], len(found), short.title) == (CLEAN, 32, "Act 0")
     assert unread.message.startswith("a.xlsx, sheet Sheet3: no column is named")
 
 
