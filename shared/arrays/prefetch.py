@@ -7,8 +7,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.extending import intrinsic
 
+from temos.shared.arrays.compiled import kernel
 from temos.shared.arrays.types import Array, Integer
 
+_LINE, _MOST_ENTRIES = 16, 160
+"""A cache line has so many entries. In a longer run, the processor fetches the rest unasked."""
 _NUMBER = ir.IntType(32)
 _TO_READ, _INTO_ALL_CACHES, _AS_DATA = map(_NUMBER, (0, 3, 1))
 
@@ -27,3 +30,11 @@ def _prefetch(typing: Any, array: Any, place: Any) -> Any:
 
 prefetch = cast(Callable[[Array, Integer], None], intrinsic(_prefetch))
 """Start loading `array[place]`. It changes no result, and a place out of bounds does no harm."""
+
+
+@kernel
+def prefetch_run(indices: Array, data: Array, start: int, end: int) -> None:
+    """Start loading some entries of a sparse matrix."""
+    for entry in range(start, min(end, start + _MOST_ENTRIES), _LINE):
+        prefetch(indices, entry)
+        prefetch(data, entry)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from temos.shared.arrays.compiled import kernel
-from temos.shared.arrays.prefetch import prefetch
+from temos.shared.arrays.prefetch import prefetch, prefetch_run
 from temos.shared.arrays.topk import NUMBER_MASK, partition, rank_keys, sort_key
 from temos.shared.arrays.types import Array, Floats, Integer, Ints, Longs
 
@@ -22,8 +22,8 @@ EPSILON = 1e-20
 RUN_ROWS = 1000
 _LEAST_PRODUCT = np.float32(1e-30)
 """A sum of 0 marks a column as untouched, so no product may round to it."""
-_AHEAD, _LINE, _PREFETCHED = 4, 16, 128
-"""The entry so many places on has its run fetched, in cache lines of so many, up to so many."""
+_AHEAD = 4
+"""The run that the entry so many places on will meet is fetched early."""
 _KEYS_PER_BEST = 4
 """When so many times the wanted keys have gathered, the others are dropped."""
 
@@ -321,13 +321,6 @@ def _heaviest(
 
 
 @kernel
-def _prefetch_run(indices: Array, data: Array, start: int, end: int) -> None:
-    for entry in range(start, min(end, start + _PREFETCHED), _LINE):
-        prefetch(indices, entry)
-        prefetch(data, entry)
-
-
-@kernel
 def _best(
     indptr: Longs,
     data: Floats,
@@ -346,7 +339,7 @@ def _best(
         count = np.uint64(0)
         for entry in range(indptr[row], indptr[row + 1]):
             value, later = data[entry], min(entry + _AHEAD, len(starts) - 1)
-            _prefetch_run(other_indices, other_data, starts[later], ends[later])
+            prefetch_run(other_indices, other_data, starts[later], ends[later])
             # Unsigned indices spare the check for negative ones.
             for other in range(np.uint64(starts[entry]), np.uint64(ends[entry])):
                 column = np.uint32(other_indices[other])
@@ -386,7 +379,7 @@ def _product_at(
         for entry in range(indptr[row], indptr[row + 1]):
             prefetch(other_indptr, indices[min(entry + 3 * _AHEAD, last)])
             later = np.int64(indices[min(entry + _AHEAD, last)])
-            _prefetch_run(other_indices, other_data, other_indptr[later], other_indptr[later + 1])
+            prefetch_run(other_indices, other_data, other_indptr[later], other_indptr[later + 1])
             inner, value = indices[entry], data[entry]
             for other in range(np.uint64(other_indptr[inner]), np.uint64(other_indptr[inner + 1])):
                 sums[np.uint32(other_indices[other])] += value * np.float32(other_data[other])

@@ -13,6 +13,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 
 from temos.shared.arrays.compiled import kernel
+from temos.shared.arrays.prefetch import prefetch_run
 from temos.shared.arrays.sparse import CsrMatrix, indptr_of
 from temos.shared.arrays.storage import Below, Hyperparameters
 from temos.shared.arrays.types import Array, Floats, Ints, Longs
@@ -26,6 +27,7 @@ TABLE_DENSITY = 0.08
 SHRINKING_GRADIENT = 0.15
 """An example that lies this far on the right side will hardly come back, and is set aside."""
 _FORGOTTEN = -1
+_AHEAD = 2
 _SHUFFLE_FACTOR, _SHUFFLE_MODULUS = 48271, 2**31 - 1
 
 
@@ -222,6 +224,27 @@ def _dot(weights: Floats, terms: Array, values: Floats, start: int, end: int) ->
 
 
 @kernel
+def _visit(
+    vectors: tuple[Longs, Array, Floats], documents: Ints, listed: Longs, place: int, count: int
+) -> tuple[int, int, int]:
+    """Give a listed example and the extent of its vector, and start loading a later one's."""
+    starts, terms, values = vectors
+    later, document = documents[listed[min(place + _AHEAD, count - 1)]], documents[listed[place]]
+    prefetch_run(terms, values, starts[later], starts[later + 1])
+    return listed[place], starts[document], starts[document + 1]
+
+
+@kernel
+def _supporting(duals: Floats, first: int, last: int, listed: Longs) -> int:
+    """List and count the support vectors among some examples."""
+    count = 0
+    for example in range(first, last):
+        listed[count] = example
+        count += duals[example] > 0
+    return count
+
+
+@kernel
 def _solve(
     vectors: tuple[Longs, Array, Floats],
     examples: tuple[Longs, Ints, Array],
@@ -230,32 +253,34 @@ def _solve(
     effort: tuple[int, float, float, bool],
     weight_step: float,
 ) -> None:
-    starts, terms, values = vectors
+    _, terms, values = vectors
     indptr, documents, signs = examples
     squares, costs, duals, weights, active = state
     ends, kept_terms, kept_steps, biases = solution
     passes, smallest_step, smallest_weight, forgets = effort
     kept, taken = 0, np.empty(len(weights) + 1, np.float32)
     for descriptor in range(len(indptr) - 1):
-        count, bias, seed = 0, 0.0, 1
-        for example in range(indptr[descriptor], indptr[descriptor + 1]):
-            document = documents[example]
-            if costs[document] > 0 and duals[example] != _FORGOTTEN:
-                active[count] = example
-                count += 1
-            if duals[example] > 0:
-                change = float(duals[example] * signs[example])
-                _add(weights, terms, values, starts[document], starts[document + 1], change)
-                bias += change * BIAS_FEATURE**2
+        own, bias, seed = (indptr[descriptor], indptr[descriptor + 1]), 0.0, 1
+        count = _supporting(duals, own[0], own[1], active)
+        for place in range(count):
+            example, start, end = _visit(vectors, documents, active, place, count)
+            change = float(duals[example] * signs[example])
+            _add(weights, terms, values, start, end, change)
+            bias += change * BIAS_FEATURE**2
 
-        for _ in range(passes):
+        count = 0
+        for example in range(own[0], own[1]):
+            active[count] = example
+            count += (costs[documents[example]] > 0) & (duals[example] != _FORGOTTEN)
+        for _pass in range(passes):
             left = 0
             for place in range(count):
                 seed = seed * _SHUFFLE_FACTOR % _SHUFFLE_MODULUS
                 drawn = place + seed % (count - place)
-                example, active[drawn] = active[drawn], active[place]
+                active[place], active[drawn] = active[drawn], active[place]
+            for place in range(count):
+                example, start, end = _visit(vectors, documents, active, place, count)
                 document = documents[example]
-                start, end = starts[document], starts[document + 1]
                 diagonal = 0.5 / costs[document]
                 margin = signs[example] * (
                     FIRST_BIAS + bias + _dot(weights, terms, values, start, end)
@@ -274,12 +299,10 @@ def _solve(
             count = left
 
         biases[descriptor] = bias + FIRST_BIAS
-        first = kept
-        for example in range(indptr[descriptor], indptr[descriptor + 1]):
-            if duals[example] <= 0:
-                continue
-            document = documents[example]
-            for entry in range(np.uint64(starts[document]), np.uint64(starts[document + 1])):
+        first, count = kept, _supporting(duals, own[0], own[1], active)
+        for place in range(count):
+            example, start, end = _visit(vectors, documents, active, place, count)
+            for entry in range(np.uint64(start), np.uint64(end)):
                 term = terms[entry]
                 weight, weights[term] = weights[term], 0
                 kept_terms[np.uint64(kept)], taken[np.uint64(kept - first)] = term, weight
