@@ -34,6 +34,8 @@ FOR_CLASSES = TermWeighting(
 AMPLE, AMPLE_RECORDS = 20_000, 200_000
 """So many full texts, or records, give a model that is as good with less effort."""
 FOR_AMPLE_TEXTS = TermWeighting(kept_terms=160)
+READ_OF_AMPLE = 1.25
+"""Of ample full texts, terms are learned from at most so many times the usual length."""
 MOST_ENTRIES, FEWEST_KEPT_TERMS = 110_000_000, 80
 """A corpus whose vectors would have more entries keeps fewer of each document's terms."""
 
@@ -80,6 +82,7 @@ class TrainingSet(Memo):
         is_ample = len(corpus.entries) >= (AMPLE_RECORDS if of_records else AMPLE)
         for_texts = FOR_AMPLE_TEXTS if is_ample else TermWeighting()
         weighting = weighting or (FOR_ABSTRACTS if of_records else for_texts)
+        opening = int(READ_OF_AMPLE * length) if is_ample and not of_records else None
         affordable = max(MOST_ENTRIES // len(corpus.entries), FEWEST_KEPT_TERMS)
         weighting = replace(weighting, kept_terms=min(weighting.kept_terms, affordable))
         folder = corpus.entries[0].contents.folder
@@ -107,7 +110,7 @@ class TrainingSet(Memo):
             return weighting.count(batch, of_records), language, WordSample.of(batch), taken
 
         def of_documents() -> Iterator[Counts]:
-            for part, language, sample, taken in corpus.stream(read):
+            for part, language, sample, taken in corpus.stream(read, characters=opening):
                 samples[language].append(sample)
                 for name, rows in taken.items():
                     gathered[name].append(rows)
