@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from temos.shared.language.spelling import normalize, without_accents
-from temos.shared.thesaurus.concepts import Kind
+from temos.shared.thesaurus.concepts import UNTAGGED, Kind
 from temos.shared.thesaurus.parts import RAW
 from temos.shared.thesaurus.scheme import ConceptScheme
 
@@ -136,7 +136,9 @@ class TermIndex:
         terms = list(_terms(self._scheme, self._language))
         lines = [f" {key} " for key in fold([text for _, text, _ in terms])]
         later = [kind > TermKind.BORROWED for _, _, kind in terms]
-        rows = sorted(range(len(terms)), key=lambda row: (later[row], *_order(lines[row])))
+        rows = list(range(len(terms)))
+        for column in (lines, list(map(len, lines)), later):
+            rows.sort(key=column.__getitem__)
         name = f"terms/{self._language}"
         text = "\n".join(["", *(lines[row] for row in rows), ""])
         parts: dict[str, object] = {name + RAW: text.encode(), name: later.count(False)}
@@ -154,13 +156,14 @@ def _terms(scheme: ConceptScheme, language: str) -> Iterator[tuple[int, str, Ter
     labels, positions = scheme.labels(language), scheme.positions
     for position, text, preferred in scheme.terms(language):
         yield position, text, TermKind.PREFERRED if preferred else TermKind.ALTERNATIVE
+    hidden = {uri for code in (language, UNTAGGED) for uri in scheme.parts.get(f"hidden/{code}")}
     for uri in scheme.descriptors:
         position = positions[uri]
         if not labels[position]:
             yield position, scheme.label(uri, language), TermKind.BORROWED
         if notation := scheme.notation(uri):
             yield position, notation, TermKind.NOTATION
-        for text in scheme.hidden_labels(uri, language):
+        for text in scheme.hidden_labels(uri, language) if uri in hidden else ():
             yield position, text, TermKind.HIDDEN
     for uri in scheme.of_kind(Kind.DEPRECATED):
         if label := labels[positions[uri]]:

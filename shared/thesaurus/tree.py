@@ -91,7 +91,11 @@ def _has_children(thesaurus: ConceptScheme, uri: str) -> bool:
 
 
 def _roots(thesaurus: ConceptScheme) -> list[str]:
-    return [uri for uri in _current(thesaurus, thesaurus.uris) if not parents(thesaurus, uri)]
+    def derive() -> dict[str, object]:
+        current = _current(thesaurus, thesaurus.uris)
+        return {"roots": [thesaurus.positions[it] for it in current if not parents(thesaurus, it)]}
+
+    return list(map(thesaurus.uris.__getitem__, thesaurus.parts.derived("roots", derive)))
 
 
 def _current(thesaurus: ConceptScheme, uris: Iterable[str]) -> list[str]:
