@@ -13,6 +13,7 @@ from temos.shared.search.request import Facet
 
 Counts = dict[Facet, dict[str, int]]
 
+SEGMENT_VALUES = 3_000
 _LISTED = dict.fromkeys(Facet, 20) | {Facet.YEAR: 200, Facet.LANGUAGE: 50, Facet.DOMAIN: 50}
 _DEEPER = 5
 """How many times as many values as are listed are counted in the whole collection."""
@@ -70,12 +71,14 @@ def leading_values(snapshot: Snapshot, query: Query, facet: Facet) -> dict[str, 
 
 
 def _aggregate(snapshot: Snapshot, query: Query, terms: Mapping[Facet, dict[str, Any]]) -> Counts:
+    """Where a segment had more values than it may report, the leading ones are counted again."""
     wanted = {facet.value: {"terms": it} for facet, it in terms.items()}
     found = snapshot.searcher.aggregate(query, wanted)
-    return {it: {one["key"]: one["doc_count"] for one in found[it]["buckets"]} for it in terms}
+    counts = {it: {one["key"]: one["doc_count"] for one in found[it]["buckets"]} for it in terms}
+    cut = [it for it in terms if found[it]["doc_count_error_upper_bound"]]
+    again = {it: terms[it] | {"include": [*counts[it]]} for it in cut if "include" not in terms[it]}
+    return counts | _aggregate(snapshot, query, again) if again else counts
 
 
 def _terms(facet: Facet, depth: int) -> dict[str, Any]:
-    size = depth * _LISTED[facet]
-    # Each segment reports more, so that a leading value is seldom missed in any.
-    return {"field": facet.value, "size": size, "segment_size": 30 * size}
+    return {"field": facet.value, "size": depth * _LISTED[facet], "segment_size": SEGMENT_VALUES}

@@ -4,6 +4,7 @@ import math
 import secrets
 import time
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 
 import orjson
@@ -15,7 +16,7 @@ from temos.shared.core.documents import Progress, no_progress
 from temos.shared.language.dictionary import prepare
 from temos.shared.search import queries
 from temos.shared.search.entries import entries
-from temos.shared.search.grams import ENCODING
+from temos.shared.search.grams import words_of
 from temos.shared.search.index import SEGMENTS, IndexState, SearchIndex, Snapshot
 from temos.shared.search.segments import SMALLEST_LIMIT, Segments
 from temos.shared.search.vocabulary import GramIndex
@@ -232,14 +233,13 @@ def _words_only_of(
     snapshot: Snapshot, document_ids: Sequence[int], neighbours: Sequence[tantivy.Searcher]
 ) -> list[str]:
     """Most words are found among the neighbours, which spares a look into every segment."""
-    own = queries.documents(document_ids)
-    hits = snapshot.searcher.search(own, len(document_ids), False).hits
+    hits = snapshot.searcher.search(queries.documents(document_ids), len(document_ids), False).hits
     bags = (snapshot.searcher.doc(address)["bag_words"][0] for _, address in hits)
     return [
         word
-        for word in {word for bag in bags for word in bag.decode(ENCODING).split()}
+        for word, own in Counter(it for bag in bags for it in words_of(bag)).items()
         if not any(it.doc_freq("words", word) for it in neighbours)
-        and not snapshot.count(queries.within(queries.term("words", word), [], [own]))
+        and snapshot.count(queries.term("words", word)) <= own
     ]
 
 

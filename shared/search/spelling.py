@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 from rapidfuzz import process
@@ -37,10 +37,8 @@ def corrected(
     if len(folded) < SHORTEST_CORRECTED or not word.isalpha():
         return None
 
-    def preference(number: int) -> tuple[int, bool, int]:
-        distance = OSA.distance(folded, vocabulary.folded(number))
-        known = is_right(vocabulary.word(number))
-        return distance, not known, -int(vocabulary.frequencies[number])
+    def distance(number: int) -> int:
+        return OSA.distance(folded, vocabulary.folded(number))
 
     edits = 1 if len(folded) < 8 else 2
     candidates = {
@@ -50,7 +48,13 @@ def corrected(
     }
     if not candidates or is_right(word):
         return None
-    return next(filter(seen, map(vocabulary.word, sorted(candidates, key=preference))), None)
+    ranked = sorted(candidates, key=lambda it: (distance(it), -vocabulary.frequencies[it]))
+    # Both questions are slow, so each is asked only until it is settled.
+    for _, equals in groupby(ranked, distance):
+        visible = filter(seen, map(vocabulary.word, equals))
+        if commonest := next(visible, None):
+            return next(filter(is_right, chain([commonest], visible)), commonest)
+    return None
 
 
 def _by_edits(word: str, vocabulary: GramIndex, edits: int) -> list[int]:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from temos.shared.batches import collection
 from temos.shared.core.documents import Document
 from temos.shared.core.errors import InputError
+from temos.shared.search import facets
 from temos.shared.search.request import Facet, Request, SearchMethod, Weighting
 from temos.shared.store.paging import Window
 from temos.shared.thesaurus import Concept, Thesaurus
@@ -37,6 +38,16 @@ def test_counts_are_the_same_whether_few_or_most_documents_match(library):
     few = library.results("vessels banks laivai")
     assert most.facets == few.facets
     assert counts(most, Facet.DESCRIPTOR) == {"fisheries": 3, "catch quota": 2, "bank": 1}
+
+
+def test_a_count_is_whole_where_a_segment_reports_only_its_leading_values(empty, monkeypatch):
+    monkeypatch.setattr(facets, "SEGMENT_VALUES", 1)
+    monkeypatch.setitem(facets._LISTED, Facet.YEAR, 1)
+    for years in ([2020, 2020, 2020, 2021], [2021, 2021, 2020]):
+        empty.add(*(Document("a", "cod", date=str(year)) for year in years))
+        empty.add(*[Document("b", "other")] * 4)
+        results = empty.results("cod")
+    assert counts(results, Facet.YEAR) == {"2020": 4}
 
 
 def test_query_syntax(library):
