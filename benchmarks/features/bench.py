@@ -23,7 +23,8 @@ from benchmarks.features.inputs import Inputs
 from tests.support.installation import TEMOS, Installation, environment_of, tree
 
 REPEATS = 5
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 60
+_BUSY_SLOWNESS = 20
 _QUIET_SHARE = 0.1
 # A child's peak memory starts from that of its parent, so the parent has to be a small one.
 _TIMER = """import resource, subprocess, sys, time
@@ -77,11 +78,11 @@ class Bench:
 
     def until(self, condition: Callable[[], object]) -> None:
         """Pauses grow with the wait, so that asking neither delays the end nor slows the work."""
-        start, shortest = time.monotonic(), 0.2 if self._is_cpu else 0.01
+        start, slowness = time.monotonic(), _BUSY_SLOWNESS if self._is_cpu else 1
         while not condition():
-            if (waited := time.monotonic() - start) > _PATIENCE_SECONDS:
+            if (waited := time.monotonic() - start) > _PATIENCE_SECONDS * slowness:
                 raise TimeoutError
-            time.sleep(shortest + waited / 20)
+            time.sleep(0.01 * slowness + waited / 20)
 
     def prepare(self, *arguments: object, **environment: str) -> None:
         """Run a command that is not timed. In this process, it need not start."""
