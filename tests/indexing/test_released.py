@@ -1,7 +1,7 @@
 """Stored models give the results that they gave, whatever the code's defaults have become.
 
-`released/` has models that temos 0.1.0 trained on the demo corpus and exported, with its results.
-None of its files may ever be made again.
+`released/` has, for each release, models that it trained on the demo corpus and exported, with its
+results. `python -m tests.release` makes them. Never make them again once that release is out.
 """
 
 import io
@@ -24,16 +24,17 @@ from temos.shared.indexing.model import Model
 from temos.shared.language.analyzer import Analyzer
 from temos.shared.language.stop_words import general_stop_words
 from temos.shared.projects.model_import import open_export
+from tests.release.models import outcomes
 
-RELEASED, DEMO = Path(__file__).with_name("released"), "http://example.org/demo/"
+RELEASED = Path(__file__).with_name("released")
 GROUPS = Hyperparameters.__subclasses__()
 
 
-def rows(name):
-    return [json.loads(line) for line in (RELEASED / name).read_text("utf-8").splitlines()]
+def rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-DOCUMENTS = [Document(**row) for row in rows("documents.jsonl")]
+DOCUMENTS = [Document(**row) for row in rows(RELEASED / "0.1.0" / "documents.jsonl")]
 
 
 def changed(value):
@@ -56,21 +57,23 @@ def change_defaults(monkeypatch):
     return change
 
 
-@pytest.mark.parametrize("name", ["texts", "titles", "jrc", "thesis", "labels", "thesaurus"])
-def test_a_released_model_keeps_its_id_and_its_results(name, tmp_path, change_defaults):
+@pytest.mark.parametrize(
+    "export", sorted(RELEASED.glob("*/*.tar.xz")), ids=lambda it: f"{it.parent.name}-{it.name}"
+)
+def test_a_released_model_keeps_its_id_and_its_results(export, tmp_path, change_defaults):
     change_defaults()
-    archive = io.BytesIO(lzma.decompress((RELEASED / f"{name}.tar.xz").read_bytes()))
-    model = open_export(name, archive, tmp_path)
-    results = model.index(DOCUMENTS, limit=8)
-    for document, result, row in zip(DOCUMENTS, results, rows(f"{name}.jsonl"), strict=True):
-        assert (model.id, result.route) == (row["model"], row["route"])
+    model = open_export(export.name, io.BytesIO(lzma.decompress(export.read_bytes())), tmp_path)
+    documents = [Document(**row) for row in rows(export.with_name("documents.jsonl"))]
+    expected = rows(export.with_name(export.name.replace(".tar.xz", ".jsonl")))
+    for now, then in zip(outcomes(model, documents), expected, strict=True):
         # Another processor may round the last decimal the other way.
-        assert result.suggestions == [
-            (DEMO + uri, pytest.approx(score, abs=1.5e-4), assigned)
-            for uri, score, assigned in row["suggestions"]
-        ]
-        explained = model.explain(document, [it.uri for it in result.suggestions[:1]])
-        assert [similar.id for it in explained for similar in it.similar] == row["similar"]
+        assert now == then | {
+            "suggestions": [
+                [uri, pytest.approx(score, abs=1.5e-4), assigned]
+                for uri, score, assigned in then["suggestions"]
+            ],
+            "familiarity": pytest.approx(then.get("familiarity"), abs=0.011),
+        }
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -98,7 +101,8 @@ def test_what_no_model_records_is_as_it_was():
     """A change here gives stored models other results, so they must be able to keep the old way."""
     letters = "".join(map(chr, [*range(0xC0, 0x250), *range(0x386, 0x460)]))
     sample = " ".join(f"{it.title}\n{it.text}" for it in DOCUMENTS) + letters
-    [expected], found = rows("analysis.jsonl"), {"sounds": sound_keys(sample.lower().split())}
+    [expected] = rows(RELEASED / "0.1.0" / "analysis.jsonl")
+    found = {"sounds": sound_keys(sample.lower().split())}
     for name in ("commonplaces", "formulae"):
         lines = Path(labels.__file__).with_name(f"{name}.txt").read_text("utf-8").splitlines()
         found[name] = [line.split()[0] for line in lines if not line.startswith("#")]
