@@ -5,14 +5,14 @@ import unicodedata
 from datetime import timedelta
 from functools import cache
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from temos.shared.accounts import accounts, credentials
 from temos.shared.core.errors import InputError, OverloadedError
 from temos.shared.core.messages import Message
-from temos.shared.store.database import Database
+from temos.shared.store.database import Database, named_lock
 from temos.shared.store.tables.accounts import Account, SignInAttempt
 from temos.shared.store.tables.base import now
 
@@ -70,8 +70,7 @@ def check(database: Database, name: str, password: str, address: str) -> Account
 
 
 def _throttle(session: Session, name: str, address: str) -> None:
-    if session.get_bind().dialect.name == "postgresql":  # SQLite's writers take turns anyway.
-        session.execute(select(func.pg_advisory_xact_lock(func.hashtext(name))))
+    named_lock(session, f"temos sign-in {name}")
     session.execute(delete(SignInAttempt).where(SignInAttempt.created_at < now() - PERIOD))
     limits = (
         ({"name": name, "address": address}, TRIES_OF_NAME_FROM_ADDRESS),
