@@ -7,6 +7,7 @@ from temos.shared.arrays.storage import Hyperparameters
 
 # A blend gives each view of a document its share. Then come the weights of its calibration: of the
 # blend's log-odds, its logarithm less the best one's, and that of the corpus's descriptors a text.
+# "uncut" is what a long text gains in log-odds where the corpus is too long for passages.
 OF_TITLES = {
     **{"whole": 0.5, "passages": 0.75, "thesaurus": 0.25, "longer": 0.0},
     **{"constant": 0.28, "log-odds": 0.7, "behind the best": 0.54, "descriptors": 0.66},
@@ -14,6 +15,7 @@ OF_TITLES = {
 OF_TEXTS = {
     **{"whole": 0.5, "passages": 0.35, "thesaurus": 0.15, "longer": 0.2},
     **{"constant": 1.0, "log-odds": 0.97, "behind the best": 0.06, "descriptors": 0.0},
+    "uncut": 0.25,
 }
 WITH_LONGER = {
     **{"whole": 0.6, "passages": 0.75, "thesaurus": 0.25, "longer": 0.45},
