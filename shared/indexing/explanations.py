@@ -1,19 +1,20 @@
 """Why a document got a descriptor: words, passages and similar labelled documents."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from temos.shared.arrays.types import Floats, Longs
+from temos.shared.arrays.types import Array, Floats, Ints, Longs
 from temos.shared.core.documents import Document
+from temos.shared.indexing.adaptation.scorer import leading_scorer
 from temos.shared.indexing.base.batch import TokenBatch
-from temos.shared.indexing.base.method import Explainer, FieldExplainer, FieldValue, Scorer
+from temos.shared.indexing.base.method import Explainer, FieldExplainer, FieldValue
 from temos.shared.indexing.labels.label_phrases import read_terms
-from temos.shared.indexing.lexicon.scoring import BlendedScorer, TranslatedScorer
+from temos.shared.indexing.lexicon.scoring import TranslatedScorer
 from temos.shared.indexing.routes import Router
 from temos.shared.language.analyzer import STOP, Analyzer
 from temos.shared.language.phrases import FIRST, LAST, MEANING, PhraseMatcher
@@ -68,28 +69,48 @@ class Explanation:
     passages: list[KeyPassage]
     similar: list[SimilarExample]
     fields: list[FieldValue]
+    trained_score: float | None = None
+    """Where reviews or own terms revise the model, what it scores without them."""
+
+
+Marker = Callable[[TokenBatch, Sequence[str], Floats], None]
+"""It corrects, in place, the weights of descriptors x tokens for one document."""
 
 
 def explain(
-    router: Router, document: Document, language: str, uris: Sequence[str]
+    router: Router,
+    document: Document,
+    language: str,
+    uris: Sequence[str],
+    mark: Marker | None = None,
 ) -> list[Explanation]:
     batch = router.reader(language).read([document])
-    scorer, scored, trained = _leading(router.route(language).scorer, batch, language)
+    read = router.without_letterhead(language, batch)
+    scorer, trained = leading_scorer(router.route(language).scorer), language
+    if isinstance(scorer, TranslatedScorer):
+        scorer, trained = scorer.scorer, scorer.target
     known = [uri for uri in dict.fromkeys(uris) if uri in router.thesaurus]
     descriptors = np.array([router.thesaurus.positions[uri] for uri in known], np.int32)
-    support = np.zeros((len(known), len(batch.tokens)), np.float32)
+    support = naming_weights(batch, router.thesaurus, descriptors.tolist())
+    nearest: list[dict[int, float]] = [{} for _ in known]
     similar: list[list[SimilarExample]] = [[] for _ in known]
     if isinstance(scorer, Explainer):
-        support = np.maximum(scorer.support(scored, descriptors), 0)
+        for part, starts, shares in _scored_parts(router, language, read, descriptors):
+            tokens = batch.tokens.starts.searchsorted(starts, "right") - 1
+            np.add.at(
+                support.T, tokens, np.maximum(scorer.support(part, descriptors), 0).T * shares
+            )
+            for best, more in zip(nearest, scorer.similar(part, descriptors), strict=True):
+                best |= {number: max(score, best.get(number, 0)) for number, score in more}
         names = router.corpus(trained).names(router.part_of(trained))
         similar = [
-            [SimilarExample(*names[number], round(score, 3)) for number, score in found[:SIMILAR]]
-            for found in scorer.similar(scored, descriptors)
+            [SimilarExample(*names[number], round(score, 3)) for number, score in _best(found)]
+            for found in nearest
         ]
+    support *= np.isin(batch.tokens.starts, read.tokens.starts)
+    if mark:
+        mark(batch, known, support)
     places = _Places(document, batch)
-    support += naming_weights(batch, router.thesaurus, descriptors.tolist())
-    read = router.without_letterhead(language, batch).tokens
-    support *= np.isin(batch.tokens.starts, read.starts)
     values: list[list[FieldValue]] = [[] for _ in known]
     if isinstance(scorer, FieldExplainer):
         values = scorer.fields(document, descriptors)
@@ -101,13 +122,32 @@ def explain(
     return [found.get(uri) or Explanation(uri, [], [], [], []) for uri in uris]
 
 
-def _leading(scorer: Scorer, batch: TokenBatch, language: str) -> tuple[Scorer, TokenBatch, str]:
-    """Give the scorer with the most weight, the batch as it sees it, and its corpus's language."""
-    if isinstance(scorer, BlendedScorer):
-        scorer = scorer.own if scorer.own_share >= 0.5 else scorer.translated
-    if isinstance(scorer, TranslatedScorer):
-        return scorer.scorer, scorer.translate(batch), scorer.target
-    return scorer, batch, language
+def _scored_parts(
+    router: Router, language: str, whole: TokenBatch, descriptors: Ints
+) -> Iterator[tuple[TokenBatch, Array, Array | float]]:
+    """Give the text and any passages that it is scored in, as the corpus's scorer sees them.
+
+    With each come its tokens' places in the text, and how much it counts for each descriptor.
+    """
+    scorer = leading_scorer(router.route(language).scorer)
+
+    def as_seen(batch: TokenBatch) -> TokenBatch:
+        return scorer.translate(batch) if isinstance(scorer, TranslatedScorer) else batch
+
+    yield as_seen(whole), whole.tokens.starts, 1.0
+    if passages := router.passages_of(language, whole):
+        wanted = np.tile(descriptors, (len(passages.pieces), 1))
+        scores = passages.view.ranking.tocsr(len(router.thesaurus)).at(wanted)
+        for piece, shares in zip(passages.pieces, scores, strict=True):
+            start = whole.tokens.texts[0].find(piece.title)
+            if start >= 0 and (shares >= LEAST_SHARE).any():
+                part = router.reader(language).read([piece])
+                # A passage may be both its title and its text.
+                yield as_seen(part), start + part.tokens.starts % (len(piece.title) + 1), shares
+
+
+def _best(similarities: dict[int, float]) -> list[tuple[int, float]]:
+    return sorted(similarities.items(), key=lambda pair: -pair[1])[:SIMILAR]
 
 
 @lru_cache(maxsize=4)

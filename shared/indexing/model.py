@@ -22,7 +22,7 @@ from temos.shared.indexing.base.folder import THESAURUS, VECTORS, ModelFolder, r
 from temos.shared.indexing.base.label_vectors import Pretrained
 from temos.shared.indexing.base.method import Explainer
 from temos.shared.indexing.base.splits import text_hashes
-from temos.shared.indexing.explanations import Explanation, explain
+from temos.shared.indexing.explanations import Explanation, Marker, explain
 from temos.shared.indexing.routes import Router
 from temos.shared.language.detection import detect_languages
 from temos.shared.thesaurus import Thesaurus
@@ -129,12 +129,14 @@ class Model:
         found = map(tuple.__new__, repeat(Suggestion), fields)
         return [list(islice(found, count)) for count in made.sum(axis=1).tolist()]
 
-    def explain(self, document: Document, uris: Sequence[str]) -> list[Explanation]:
+    def explain(
+        self, document: Document, uris: Sequence[str], mark: Marker | None = None
+    ) -> list[Explanation]:
         """Explain each descriptor, whether or not it was suggested."""
         [language] = self.languages_of([document])
         if failure := self._refusal(document, language):
             raise DocumentError(failure.reason, failure.message)
-        return explain(self.router, document, language, uris)
+        return explain(self.router, document, language, uris, mark)
 
     def associates(self, uri: str, language: str, limit: int) -> list[tuple[str, float]]:
         """List the words of a language's corpus that are typical of a descriptor, best first."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from temos.shared.core.documents import STORED_SUGGESTIONS, Document, Failure, Indexed
 from temos.shared.core.policy import Policy
+from temos.shared.indexing.explanations import Explanation
 from temos.shared.indexing.model import Model
 
 if TYPE_CHECKING:
@@ -38,6 +39,11 @@ class ProjectModel:
             if isinstance(outcome, Indexed):
                 outcome.suggestions = self.policy.kept(outcome.suggestions)
         return outcomes
+
+    def explain(self, document: Document, uris: Sequence[str]) -> list[Explanation]:
+        if self.layer:
+            return self.layer.explain(document, uris, self.policy)
+        return self.model.explain(document, uris)
 
     def _scored(self, documents: Sequence[Document], limit: int) -> list[Indexed | Failure]:
         if self.layer:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from temos.shared.indexing.adaptation.hyperparameters import AdaptationHyperparameters
 from temos.shared.indexing.adaptation.letterhead import Letterhead
-from temos.shared.indexing.adaptation.scorer import AdaptedScorer, Scored
+from temos.shared.indexing.adaptation.scorer import AdaptedScorer, Passages, Scored
 from temos.shared.indexing.base.batch import Reader, ReaderOptions, TitleSearch, TokenBatch
 from temos.shared.indexing.base.corpus_summary import CorpusSummary
 from temos.shared.indexing.base.folder import VECTORS, ModelFolder
@@ -83,6 +83,9 @@ class Router:
         if not (self.adapts and self.folder.part(f"letterhead-{language}").arrays):
             return batch
         return self._kept_adapted(language).without_letterhead(batch)
+
+    def passages_of(self, language: str, batch: TokenBatch) -> Passages | None:
+        return self._kept_adapted(language).passages_of(batch) if self.adapts else None
 
     def _kept_adapted(self, language: str) -> AdaptedScorer:
         if language not in self._adapted:

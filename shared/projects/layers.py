@@ -16,11 +16,12 @@ from temos.shared.store.tables.revisions import Revision, StoredLesson
 from temos.shared.thesaurus.releases import follow
 
 
-def load(session: Session, project: Project, model: Model) -> Layer:
+def load(session: Session, project: Project, model: Model, *, taught: bool = True) -> Layer:
+    """One that is not `taught` has only the own terms. It loads at once, and can still explain."""
     revision = session.get(Revision, project.id)
     if not revision:
         return Layer(model, project.active_revision or 0, [])
-    rows = stored_lessons(session, project.id) if revision.uses_lessons else []
+    rows = stored_lessons(session, project.id) if taught and revision.uses_lessons else []
     terms = [LocalTerm(*fields) for fields in revision.terms]
     return Layer(model, revision.number, lessons(rows, model.id, project.policy), terms)
 

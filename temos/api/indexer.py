@@ -47,7 +47,7 @@ class Indexer:
 
     def explain(self, document: str | Document, uris: Sequence[str]) -> list["Explanation"]:
         """The words, passages and similar labelled documents that speak for each descriptor."""
-        return self.model.explain(
+        return self._used.explain(
             Document("", document) if isinstance(document, str) else document, uris
         )
 

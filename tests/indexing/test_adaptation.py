@@ -39,6 +39,22 @@ def test_a_corpus_of_titles_finds_the_subject_of_a_letter(trained, titles):
     assert model.index([*others, LETTER])[-1] == model.index([LETTER])[0]
 
 
+def test_a_late_passage_explains_what_it_suggested(trained, titles):
+    late = "The catch of cod by each vessel is cut."
+    letter = replace(LETTER, text="I hope that this finds you and all yours well. " * 8 + late)
+    model, quota = trained(titles), DEMO + "fishing-quota"
+    [why] = model.explain(letter, [quota])
+    assert why.passages[0].text == late[:-1] and why.similar[0].similarity > 0.3
+    assert all(letter.text[a:b].lower() == it.word for it in why.words for _, a, b in it.spans)
+
+
+def test_a_corpus_of_full_texts_cuts_no_passages(trained, corpus):
+    for times, cuts in ((1, True), (20, False)):
+        router = trained([replace(it, text=it.text * times) for it in corpus]).router
+        book = router.reader("en").read([replace(LETTER, text=LETTER.text * 500)])
+        assert bool(router.passages_of("en", book)) == cuts
+
+
 def test_a_few_full_texts_beside_titles_teach_what_no_title_says(trained, titles, corpus):
     random, words = Random(0), LETTER.text.split()[:14]
     many = [replace(it, id=f"{it.id}-{number}") for it in titles for number in range(3)]

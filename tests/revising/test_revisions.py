@@ -155,6 +155,11 @@ def test_own_terms_count_and_outlive_a_release(service, demo, send, client):
     assert add("pension", "of the", "synonym").status_code == 422
     steps.catch_up(service, demo.id)
     assert "pension" in everywhere(client, 1)
+    why = client.get("/api/v1/documents/1/explanation?uri=pension").json
+    assert {"golden", "handshakes"} <= {it["word"] for it in why["words"]}
+    assert why["trained_score"] < 0.15
+    panel = client.get("/documents/1/review/evidence", query_string={"uri": D + "pension"})
+    assert "They moved its score from" in panel.text
 
     quota = "The fishing quota of the angling club."
     assert "fishing-quota" in names(tried(client, quota)["descriptors"])
@@ -162,6 +167,7 @@ def test_own_terms_count_and_outlive_a_release(service, demo, send, client):
     steps.catch_up(service, demo.id)
     assert "fishing-quota" not in names(tried(client, quota)["descriptors"])
     assert "fishing-quota" in names(tried(client, UNLIKE)["descriptors"])
+    assert not temos.load("demo").explain(quota, [D + "fishing-quota"])[0].words
     client.delete(f"{PROJECT}/own-terms/{blocked['id']}")
 
     load(service, demo, b":pension dcterms:isReplacedBy :employment .")

@@ -51,6 +51,10 @@ class ExplanationOut(Schema):
     words = fields.List(fields.Nested(EvidenceWordOut))
     passages = fields.List(fields.Nested(EvidencePassageOut))
     similar = fields.List(fields.Nested(SimilarLabelledOut))
+    trained_score = fields.Float(
+        allow_none=True,
+        metadata={"description": "Where reviews or own terms revise the model, its own score."},
+    )
     # A schema has an attribute `fields` of its own.
     field_values = fields.List(
         fields.Nested(EvidenceFieldOut), attribute="fields", data_key="fields"

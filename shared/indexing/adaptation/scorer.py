@@ -37,6 +37,11 @@ class Appraisal(NamedTuple):
     """How far the corpus has used the descriptors that it names."""
 
 
+class Passages(NamedTuple):
+    pieces: list[Document]
+    view: View
+
+
 @dataclass(frozen=True)
 class AdaptedScorer:
     """It stands over a route's scorer, and changes nothing for a familiar document."""
@@ -64,7 +69,7 @@ class AdaptedScorer:
         """Senses are checked on the whole text, since its letterhead too says whose it is."""
         ranking, familiarity = self._score(batch)
         if self.corpus_scorer and (senses := self.corpus_scorer.senses):
-            if isinstance(leading := _leading(self.scorer), TranslatedScorer):
+            if isinstance(leading := leading_scorer(self.scorer), TranslatedScorer):
                 batch = leading.translate(batch)
             ranking = senses.checked(batch, ranking, self.thesaurus_scorer.prior)
         return Scored(ranking, familiarity)
@@ -83,11 +88,11 @@ class AdaptedScorer:
             return Scored(self.scorer.score(batch), [None] * len(batch))
         hyper = self.hyper
         ranking, likeness, reach = self._appraise(self.scorer, batch)
-        has_text = [bool(it.text) and not it.text.isspace() for it in batch.documents]
-        limits = profile.longest * np.clip(likeness / hyper.long_likeness, 1, hyper.longer_by)
-        is_long = (lengths(batch.documents) > limits) & has_text
-        # A corpus of full texts has itself taught what to make of one.
-        if len(rows := np.flatnonzero(is_long)) and (profile.usual < LONG_TEXT or self.longer):
+        rows = np.flatnonzero(is_long := self._are_long(batch, likeness, profile))
+        if not self._cuts(profile):
+            odds = ranking.scores[rows] * np.exp(hyper.of_texts.get("uncut", 0))
+            ranking.scores[rows] = odds / (odds + 1 - ranking.scores[rows])
+        elif len(rows):
             part, rankings = self._part(batch, rows), {"whole": _rows(ranking, rows)}
             if self.longer:
                 rankings["longer"], own, _ = self._appraise(self.longer, part)
@@ -106,6 +111,23 @@ class AdaptedScorer:
             views = View(_rows(ranking, rows), numbers, 1 - shares), View(alone, numbers, shares)
             ranking = _with_rows(ranking, rows, self._blended(views, len(rows)))
         return Scored(ranking, (likeness * reach).astype(np.float64).round(2).tolist())
+
+    def _are_long(self, batch: TokenBatch, likeness: Array, profile: CorpusProfile) -> Array:
+        has_text = [bool(it.text) and not it.text.isspace() for it in batch.documents]
+        times = np.clip(likeness / self.hyper.long_likeness, 1, self.hyper.longer_by)
+        return np.logical_and(lengths(batch.documents) > profile.longest * times, has_text)
+
+    def _cuts(self, profile: CorpusProfile) -> bool:
+        """A corpus of full texts has itself taught what to make of one."""
+        return profile.usual < LONG_TEXT or self.longer is not None
+
+    def passages_of(self, batch: TokenBatch) -> Passages | None:
+        """Give those in which one document, read without its letterhead, is scored."""
+        profile = self.corpus_scorer.profile if self.corpus_scorer else None
+        if not profile or not self._cuts(profile) or lengths(batch.documents) <= profile.longest:
+            return None
+        is_long = self._are_long(batch, self._appraise(self.scorer, batch).likeness, profile)
+        return self._passages(batch, profile) if is_long.all() else None
 
     def _appraise(self, scorer: Scorer, batch: TokenBatch) -> Appraisal:
         if isinstance(scorer, BlendedScorer):
@@ -132,7 +154,7 @@ class AdaptedScorer:
         weights = hyper.of_texts
         if of_titles:
             weights = hyper.with_longer if self.longer else hyper.of_titles
-        rankings["passages"] = self._passages(batch, profile)
+        rankings["passages"] = self._blended([self._passages(batch, profile).view], len(batch))
         rankings["thesaurus"] = self.thesaurus_scorer.score(batch)
         shares = {name: np.full(len(batch), weights[name]) for name in rankings}
         if of_titles and not self.longer:
@@ -142,7 +164,7 @@ class AdaptedScorer:
         usual_descriptors = profile.assignments / profile.documents
         return calibrated(self._blended(views, len(batch)), weights, usual_descriptors)
 
-    def _passages(self, batch: TokenBatch, profile: CorpusProfile) -> Ranking:
+    def _passages(self, batch: TokenBatch, profile: CorpusProfile) -> Passages:
         assert self.corpus_scorer
         # A year that a passage mentions is not its date.
         years = self.corpus_scorer.ensemble.years(batch).tolist()
@@ -158,7 +180,7 @@ class AdaptedScorer:
         owners = np.repeat(np.arange(len(cut)), [*map(len, cut)])
         places = np.arange(len(owners)) - owners.searchsorted(owners)
         weights = 1 / (1 + places / self.hyper.half_weight_at)
-        return self._blended([View(ranking, owners, weights)], len(batch))
+        return Passages(pieces, View(ranking, owners, weights))
 
     def _blended(self, views: Sequence[View], count: int) -> Ranking:
         return blended(views, count, self.concepts, self.hyper.candidates)
@@ -169,7 +191,8 @@ class AdaptedScorer:
         return self.reader.read([batch.documents[row] for row in rows])
 
 
-def _leading(scorer: Scorer) -> Scorer:
+def leading_scorer(scorer: Scorer) -> Scorer:
+    """Give the one of a blend's two scorers that has more weight."""
     if isinstance(scorer, BlendedScorer):
         return scorer.own if scorer.own_share >= 0.5 else scorer.translated
     return scorer
@@ -177,7 +200,7 @@ def _leading(scorer: Scorer) -> Scorer:
 
 def _behind(scorer: Scorer) -> DefaultScorer | None:
     """Find the default method's scorer that has most say in a route."""
-    if isinstance(scorer := _leading(scorer), TranslatedScorer):
+    if isinstance(scorer := leading_scorer(scorer), TranslatedScorer):
         scorer = scorer.scorer
     return scorer if isinstance(scorer, DefaultScorer) else None
 

@@ -1,10 +1,13 @@
 """One revision of a model: its scores, corrected by local terms, mistakes and rejections."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 from temos.shared.core.documents import STORED_SUGGESTIONS, Document, Failure, Indexed, Suggestion
 from temos.shared.core.policy import Policy
+from temos.shared.indexing.explanations import Explanation
 from temos.shared.indexing.model import Model
 from temos.shared.indexing.revision.lessons import Lesson, Words, scores_of, words_of
 from temos.shared.indexing.revision.local_terms import LocalTerm, LocalTerms
@@ -53,13 +56,19 @@ class Layer:
         self._revise(list(compress(documents, indexed)), found, policy)
         return outcomes
 
-    def _revise(self, documents: list[Document], found: list[Indexed], policy: Policy) -> None:
-        def score_again(document: Document) -> Sequence[Suggestion]:
-            [again] = self._model.index([document], limit=_DEPTH)
-            return policy.followed(again.suggestions) if isinstance(again, Indexed) else []
+    def explain(self, document: Document, uris: Sequence[str], policy: Policy) -> list[Explanation]:
+        """Own terms are marked or left out, and each explanation has the unrevised score."""
+        found = self._model.explain(document, uris, self._terms.mark)
+        scores = scores_of(self._unrevised(policy, document))
+        return [replace(it, trained_score=scores.get(it.uri, 0.0)) for it in found]
 
+    def _unrevised(self, policy: Policy, document: Document) -> Sequence[Suggestion]:
+        [outcome] = self._model.index([document], limit=_DEPTH)
+        return policy.followed(outcome.suggestions) if isinstance(outcome, Indexed) else []
+
+    def _revise(self, documents: list[Document], found: list[Indexed], policy: Policy) -> None:
         scores = [scores_of(policy.followed(it.suggestions)) for it in found]
-        self._terms.correct(documents, found, scores, score_again)
+        self._terms.correct(documents, found, scores, partial(self._unrevised, policy))
         if self._experience and found:
             self._experience.correct(words_of(self._model, documents, found), scores)
         for indexed, revised in zip(found, scores, strict=True):

@@ -12,7 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from temos.shared.arrays.types import Floats
 from temos.shared.core.documents import Document, Indexed, Suggestion
+from temos.shared.indexing.base.batch import TokenBatch
+from temos.shared.indexing.explanations import NAMING
 from temos.shared.indexing.model import Model
 from temos.shared.indexing.revision.lessons import scores_of
 from temos.shared.language import phrases
@@ -68,6 +71,17 @@ class LocalTerms:
                     )
                 )
                 _take(scores[place], scores_of(again), title.terms | text.terms, title.terms)
+
+    def mark(self, batch: TokenBatch, uris: Sequence[str], weights: Floats) -> None:
+        """In an explanation, a synonym names its descriptor and a blocked phrase is left out."""
+        tokens = batch.tokens
+        if matcher := self._matchers.get(tokens.analyzer.language):
+            for row in matcher.find(tokens, batch.title_ends).rows:
+                term = self._terms[matcher.ids[row[phrases.MEANING]]]
+                if row[phrases.IS_ALONE] and term.uri in uris:
+                    span = slice(row[phrases.FIRST], row[phrases.LAST] + 1)
+                    weight = NAMING * tokens.content[span] if term.label else 0
+                    weights[uris.index(term.uri), span] = weight
 
     def _rewritten(self, texts: Sequence[str], language: str) -> list[_Rewritten]:
         tokens = self._model.router.reader(language).analyzer.analyze(texts)
