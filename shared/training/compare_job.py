@@ -1,25 +1,17 @@
 """Compares two models on the documents of the corpus that neither had learnt."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 from temos.shared.core.errors import InputError
-from temos.shared.projects import corpus, models
-from temos.shared.service.running import JobRequest, RunningJob
-from temos.shared.service.service import Service
-from temos.shared.store.tables.projects import Project
+from temos.shared.projects import corpus
+from temos.shared.service.running import RunningJob
+from temos.shared.training.model_trials import ModelsRequest
 
 
 @dataclass
-class CompareModels(JobRequest[dict[str, Any]]):
+class CompareModels(ModelsRequest):
     kind = "compare_models"
-    models: list[str]
-
-    def checked(self, service: Service, project: Project) -> Self:
-        with service.database.read() as session:
-            return replace(
-                self, models=[models.get(session, project.id, it).name for it in self.models]
-            )
 
     def run(self, job: RunningJob) -> dict[str, Any]:
         from temos.shared.indexing.evaluation.comparison import (
@@ -28,7 +20,7 @@ class CompareModels(JobRequest[dict[str, Any]]):
             fair_trials,
         )
 
-        first, second = (job.service.model(job.project, name) for name in self.models)
+        first, second = self.opened(job)
         job.progress("Comparing", 0.0)
         with job.service.database.read() as session:
             names = {*first.held_out_ids, *second.held_out_ids}

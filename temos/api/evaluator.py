@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from temos.api.opening import open_project
 from temos.api.sources import Source, listed, read
 from temos.shared.core.documents import Progress, no_progress
 from temos.shared.formats.columns import Columns
 from temos.shared.formats.fields import as_language
 from temos.shared.indexing.evaluation import testing
-from temos.shared.projects import projects
-from temos.shared.service.service import Service
 
 
 def evaluate(
@@ -24,9 +23,7 @@ def evaluate(
     progress: Progress = no_progress,
 ) -> dict[str, Any]:
     """The quality of the active model, or of `model`, on labelled documents. Nothing is stored."""
-    service = Service()
-    with service.database.read() as session:
-        stored = projects.get(session, project)
+    service, stored = open_project(project)
     models = [service.model(stored, name) for name in ([model, against] if against else [model])]
     thesaurus = service.thesaurus(stored)
     service.database.close()

@@ -2,6 +2,7 @@
 
 import click
 
+from temos.api.opening import open_project
 from temos.cli.terminal import note, print_table
 from temos.shared.projects import imports, projects
 from temos.shared.service.service import Service
@@ -35,9 +36,7 @@ def list_imports(project: str, limit: int) -> None:
 @click.argument("number", type=int, metavar="ID")
 def undo(project: str, number: int) -> None:
     """Take an import back, and restore what it changed. Later imports and reviews stay."""
-    service = Service()
-    with service.database.read() as session:
-        stored = projects.get(session, project)
+    service, stored = open_project(project)
     undone = undoing.undo(service, stored, number)
     note(f"Undid import {number} of {undone.name}.")
     if undone.kind == ImportKind.CORPUS:

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import click
 
 from temos.api.new_projects import found_or_created
+from temos.api.opening import open_project
 from temos.api.waiting import finished_batch, finished_job
 from temos.cli.figures import percent, print_differences, print_quality
 from temos.cli.terminal import note, print_jsonl, print_table, progress_bar
@@ -14,9 +15,9 @@ from temos.cli.waiting import run_job
 from temos.shared.batches import model_use
 from temos.shared.batches.reindex_job import Reindex
 from temos.shared.core.documents import no_progress
-from temos.shared.projects import models, projects
+from temos.shared.projects import models
 from temos.shared.service.service import Service, active_model
-from temos.shared.store.tables.projects import Project, StoredModel
+from temos.shared.store.tables.projects import StoredModel
 from temos.shared.training.compare_job import CompareModels
 from temos.shared.training.import_job import ImportModel
 
@@ -30,17 +31,11 @@ def command() -> None:
     """List, compare, activate, export and import a project's models."""
 
 
-def _open(name: str) -> tuple[Service, Project]:
-    service = Service()
-    with service.database.read() as session:
-        return service, projects.get(session, name)
-
-
 @command.command("list")
 @click.argument("project")
 def list_models(project: str) -> None:
     """Print the models, the newest first, with their quality on held-out documents."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
 
     def row(model: StoredModel) -> list[str]:
         report = model.report
@@ -62,7 +57,7 @@ def list_models(project: str) -> None:
 @_format_option
 def show(project: str, model: str | None, form: str) -> None:
     """Print the report of a model, by default the active one."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     with service.database.read() as session:
         found = models.get(session, stored.id, model or active_model(stored))
     report = found.report
@@ -95,7 +90,7 @@ def show(project: str, model: str | None, form: str) -> None:
 @_format_option
 def compare(project: str, model: str, other: str | None, form: str) -> None:
     """Test MODEL against OTHER, or the active one, on corpus documents that neither learnt."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     names = [model, other or active_model(stored)]
     result = run_job(service, stored, CompareModels(names))
     if form == "json":
@@ -110,7 +105,7 @@ def compare(project: str, model: str, other: str | None, form: str) -> None:
 @click.argument("model")
 def activate(project: str, model: str) -> None:
     """Index new documents with this model."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     with service.database.write() as session:
         model_use.activate(session, stored.id, model)
 
@@ -119,7 +114,7 @@ def activate(project: str, model: str) -> None:
 @click.argument("project")
 def rollback(project: str) -> None:
     """Go back to the model that was active before, and print its id."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     with service.database.write() as session:
         name = models.roll_back(session, stored.id).name
     click.echo(name)
@@ -130,7 +125,7 @@ def rollback(project: str) -> None:
 @click.argument("model")
 def delete(project: str, model: str) -> None:
     """Delete a model that is not active. The results that it gave stay."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     with service.database.write() as session:
         models.remove(session, stored.id, model)
 
@@ -141,7 +136,7 @@ def delete(project: str, model: str) -> None:
 @click.option("--model", metavar="ID", help="By default the active one.")
 def export(project: str, file: BinaryIO, model: str | None) -> None:
     """Write a model, with its thesaurus, to a tar file."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     with service.database.read() as session:
         archive = model_use.export(session, stored.id, model or active_model(stored))
     with archive:
@@ -168,7 +163,7 @@ def import_model(project: str, file: Path, activate: bool, force: bool) -> None:
 @click.argument("project")
 def reindex(project: str) -> None:
     """Index again the stored documents whose suggestions are from another model."""
-    service, stored = _open(project)
+    service, stored = open_project(project)
     result = run_job(service, stored, Reindex())
     with progress_bar() as progress:
         ended = [finished_batch(service, batch_id, progress) for batch_id in result["batches"]]

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from temos.api.opening import open_project
 from temos.cli.options import exclusion_options
 from temos.cli.terminal import print_table
 from temos.shared.core.documents import STORED_SUGGESTIONS
@@ -91,9 +92,7 @@ def change(
         changes["learns_at_once"] = learn
     if not (changes or exclude or exclude_branch or include):
         raise click.UsageError("say what to change, such as --public, --precision or --exclude")
-    service = Service()
-    with service.database.read() as session:
-        project = projects.get(session, name)
+    service, project = open_project(name)
     lists = {"excluded": exclude, "excluded_branches": exclude_branch}
     project = project_settings.change(
         service, project.id, changes, math.inf, exclude=lists, include=include

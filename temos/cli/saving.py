@@ -1,10 +1,10 @@
 """Writing a command's output to a file."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
-from tqdm import tqdm
 
 from temos.shared.core.errors import InputError
 from temos.shared.exports.tables import TABLE_FORMATS
@@ -29,18 +29,22 @@ table_option = click.option(
 )
 
 
+def _shown(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    from tqdm import tqdm
+
+    with tqdm(unit="B", unit_scale=True, leave=False) as bar:
+        for chunk in chunks:
+            yield chunk
+            bar.update(len(chunk))
+
+
 def save(chunks: Iterable[bytes], path: Path) -> None:
     """A break leaves an earlier export as it was, and never half of a new one."""
     is_device = path.exists() and (path.is_symlink() or not path.is_file())
     unfinished = path if is_device else path.with_name(f"{path.name}.part")
     try:
-        # tqdm draws only on a terminal.
-        with (
-            unfinished.open("wb") as file,
-            tqdm(unit="B", unit_scale=True, leave=False, disable=None) as bar,
-        ):
-            for chunk in chunks:
-                bar.update(file.write(chunk))
+        with unfinished.open("wb") as file:
+            file.writelines(_shown(chunks) if sys.stderr.isatty() else chunks)
         if not is_device:
             unfinished.replace(path)
     except OSError as error:

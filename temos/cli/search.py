@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from temos.api.opening import open_project
 from temos.cli.terminal import EXISTING_PATH, note, print_jsonl, printable, progress_bar
 from temos.shared.batches import collection
-from temos.shared.projects import projects
 from temos.shared.search.query_files import read_queries
 from temos.shared.search.request import MAX_DEPTH, Facet, Request, Results, SearchMethod, Weighting
 from temos.shared.search.searching import Search, catch_up
@@ -62,9 +62,7 @@ def command(
     if facets and form == "trec":
         raise click.UsageError("the trec format has no place for --facets")
     texts = read_queries(queries) if queries else {"1": " ".join(words)}
-    service = Service()
-    with service.database.read() as session:
-        project = projects.get(session, project_name)
+    service, project = open_project(project_name)
     with progress_bar() as progress:
         catch_up(service, project, progress, rebuild=rebuild)
     if not searches:

@@ -8,6 +8,7 @@ import click
 
 from temos.api.indexer import Indexer, load
 from temos.cli.options import column_option, encoding_option
+from temos.cli.saving import save, table_format
 from temos.cli.terminal import EXISTING_PATH, counted, note, print_jsonl, print_table
 from temos.shared.analyses.translations import THRESHOLD
 from temos.shared.analyses.translations.profiles import Profile, ScoredText, profiles_of
@@ -70,8 +71,7 @@ def command(
     if export:
         pairs = zip(sources, matches, strict=True)
         found = [(it.document, targets[n].document) for it, (n, _, _) in pairs if n is not None]
-        with export.open("wb") as file:
-            file.writelines(FORMATS[export.suffix[1:].lower()].write(found))
+        save(FORMATS[table_format(export)].write(found), export)
     in_turn = iter(matches)
     lines = [
         _line(it, next(in_turn), targets) if isinstance(it, _Read) else _failed(it) for it in asked
@@ -89,7 +89,7 @@ def command(
 
 
 def _check_export(export: Path, *inputs: Path) -> None:
-    if export.suffix[1:].lower() not in FORMATS:
+    if table_format(export) not in FORMATS:
         raise InputError("the name must end in .tmx or .jsonl", file=str(export))
     if not export.parent.is_dir():
         raise InputError("there is no such folder", file=str(export.parent))
