@@ -22,7 +22,7 @@ from temos.shared.core.roles import Caller, Role
 from temos.shared.projects import corpus as corpora
 from temos.shared.projects import projects
 from temos.shared.projects.dissolution import dissolve
-from temos.shared.search import erasure, follower
+from temos.shared.search import follower
 from temos.shared.service.service import Service
 from temos.shared.store import blobs
 from temos.shared.store.database import Database
@@ -151,6 +151,8 @@ def leave_no_trace(service: Service) -> None:
     """Clear what is deleted out of SQLite's log and, if no follower runs, the search indexes."""
     service.database.empty_log()
     if not follower.is_running(service.settings.home):
+        from temos.shared.search import erasure
+
         erasure.finish(service)
 
 

@@ -12,7 +12,6 @@ from temos.shared.core.errors import InputError, UnavailableError
 from temos.shared.core.messages import Message
 from temos.shared.store.database import Database, clock, named_lock
 from temos.shared.store.tables import all_tables
-from temos.shared.store.tables.work import ALIVE_SECONDS, Worker
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 VERSION = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
@@ -92,6 +91,8 @@ def migrate(database: Database, version: str) -> None:
 
 
 def _refuse_if_in_use(session: Session) -> None:
+    from temos.shared.store.tables.work import ALIVE_SECONDS, Worker
+
     if session.scalar(select(exists().where(Worker.seen_at > clock(session) - ALIVE_SECONDS))):
         raise UnavailableError(
             "an older temos is at work on this database: stop it first, or shut it out with "

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from temos.shared.thesaurus.concepts import UNTAGGED, Kind, Note
 from temos.shared.thesaurus.parts import Parts
 from temos.shared.thesaurus.source_codes import CLASSIFICATIONS, source_code
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 KEPT_NAMINGS = 20_000
 
@@ -57,8 +59,10 @@ class ConceptScheme:
         return self.of_kind(Kind.DESCRIPTOR)
 
     @cached_property
-    def suggestible(self) -> NDArray[np.bool_]:
+    def suggestible(self) -> "NDArray[np.bool_]":
         """For each position, whether it holds a descriptor."""
+        import numpy as np
+
         return np.array([kind == Kind.DESCRIPTOR for kind in self.parts.get("kinds")], np.bool_)
 
     def notation(self, uri: str) -> str | None:

@@ -28,9 +28,10 @@ def test_jobs_that_waited_during_an_upgrade_keep_their_parameters():
         assert vars(KINDS[kind](**parameters)).items() >= parameters.items()
 
 
-def test_declaring_the_jobs_loads_no_heavy_library():
+def test_the_jobs_and_the_commands_that_need_no_model_load_no_heavy_library():
     script = (
         "import sys, temos.shared.operations.job_registry;"
+        "from temos.cli import add, changes, document, export, model, project, prune, token;"
         "print({'numba', 'scipy', 'sklearn', 'pycrfsuite', 'tantivy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-P", "-c", script], text=True) == "set()\n"
