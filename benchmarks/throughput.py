@@ -5,7 +5,7 @@ import os
 import statistics
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -162,26 +162,40 @@ def _private_mib(pid: int, lane: str) -> float:
 
 
 @main.command()
+@click.option("--scans", default=60)
 @click.pass_obj
-def latency(bench: Bench) -> None:
+def latency(bench: Bench, scans: int) -> None:
     """One text document behind 100,000, and behind scans."""
     text = next(it for it in temos.read(DEV) if isinstance(it, Document)).text.encode()
     scan = ("scan.pdf", (DATA / "other/formats/tika/testOCR.pdf").read_bytes())
-    driver = bench.driver
+    driver, numbers = bench.driver, itertools.count()
+
+    def upload() -> None:
+        driver.wait(driver.upload(PROJECT, [("one.txt", text)]), every=0.01)
+
+    def put() -> None:
+        path = f"/projects/{PROJECT}/documents/{next(numbers)}?wait=60"
+        driver.call("PUT", path, json={"text": text.decode()})
+
     with bench.service(cores()):
         backlogs: list[tuple[str, Callable[[], str]]] = [
             ("100,000 acts", lambda: bench.send(17)),
-            ("scans", lambda: driver.upload(PROJECT, [scan] * 60)),
+            ("scans", lambda: driver.upload(PROJECT, [scan] * scans)),
         ]
-        for name, send in backlogs:
-            backlog, waits = send(), []
+        for _ in range(10):  # Each web process opens the model.
+            put()
+        for name, send in backlogs[: 1 + bool(scans)]:
+            backlog, waits = send(), defaultdict(list)
             while driver.batch(backlog)["state"] != "finished":
-                started = time.monotonic()
-                driver.wait(driver.upload(PROJECT, [("one.txt", text)]), every=0.01)
-                waits.append((time.monotonic() - started) * 1e3)
-                time.sleep(0.1)
-            median, slow = np.percentile(waits, [50, 95])
-            print(f"behind {name}: median {median:.0f} ms, 95% {slow:.0f} ms, of {len(waits)}")
+                for way, alone in (("a batch of one", upload), ("a PUT that waits", put)):
+                    started = time.monotonic()
+                    alone()
+                    waits[way].append((time.monotonic() - started) * 1e3)
+                    time.sleep(0.1)
+            for way, times in waits.items():
+                median, slow = np.percentile(times, [50, 95])
+                figures = f"median {median:.0f} ms, 95% {slow:.0f} ms, of {len(times)}"
+                print(f"{way} behind {name}: {figures}")
 
 
 @main.command()

@@ -39,7 +39,9 @@ def find_detached(connection: Connection, name: str) -> Project | None:
         row := connection.execute(_BY_NAME, {"name": name}).first()
     ):
         return None
-    return Project(**row._mapping)
+    project = Project()
+    vars(project).update(row._mapping)
+    return project
 
 
 def by_id(session: Session, project_id: int, *, lock: bool = False) -> Project:

@@ -99,7 +99,10 @@ def _follow(settings: Settings) -> None:
         for project in every:
             try:
                 if resting.get(project.id, 0) < time.monotonic():
-                    busy |= Feeder(service, project).advance(_TURN_SECONDS)
+                    # Once it has caught up it rests, so that single documents share a segment.
+                    end = time.monotonic() + _TURN_SECONDS
+                    Feeder(service, project).advance(_TURN_SECONDS)
+                    busy |= time.monotonic() > end
             except Exception:
                 # One project's trouble, such as a full disk, must not hold up the others.
                 logger.exception("the search index of %s cannot be updated", project.name)

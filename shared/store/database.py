@@ -260,7 +260,7 @@ def _allow_for_pooler(connection: Any, _record: object) -> None:
 def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
     connection.executescript(
-        "PRAGMA wal_autocheckpoint = 4000; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+        "PRAGMA wal_autocheckpoint = 1500; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
         "PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -8000"
     )
 

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+import orjson
 from apiflask import EmptySchema, Schema
-from flask import request
+from flask import Response, request
 from flask.blueprints import BlueprintSetupState
 from marshmallow import fields
 from werkzeug.routing import BaseConverter
@@ -120,7 +121,7 @@ _FILE = {
 @blueprint.input(PutQuery, location="query", arg_name="query")
 @blueprint.output(StandingOut)
 @blueprint.doc(responses=_QUEUED)
-def put(project: Project, id: str, query: dict[str, Any]) -> tuple[dict[str, Any], int]:
+def put(project: Project, id: str, query: dict[str, Any]) -> Response:
     """Store a text or a file under your own id, in the place of any earlier version.
 
     Other fields are kept as metadata. The same content again does no work. The answer is 200 if
@@ -151,18 +152,17 @@ def put(project: Project, id: str, query: dict[str, Any]) -> tuple[dict[str, Any
         known = singles.put_file(service(), project, own, file, said, encoding, priority)
     if wait and not known.version.has_result:
         known = singles.standing(service(), own, wait, idling)
-    line = _line(project, known, query)
-    return line, 202 if line["state"] == QUEUED else 200
+    return _answer(project, known, query, 200 if known.version.has_result else 202)
 
 
 @blueprint.get(_PATH)
 @allow(Role.UPLOADER)
 @blueprint.input(WaitQuery, location="query", arg_name="query")
 @blueprint.output(StandingOut)
-def show(project: Project, id: str, query: dict[str, Any]) -> dict[str, Any]:
+def show(project: Project, id: str, query: dict[str, Any]) -> Response:
     """Get the result of the newest version under your own id."""
     own = _own_id(project, id, query)
-    return _line(project, singles.standing(service(), own, query["wait"], idling), query)
+    return _answer(project, singles.standing(service(), own, query["wait"], idling), query)
 
 
 @blueprint.delete(_PATH)
@@ -189,5 +189,9 @@ def _own_id(project: Project, name: str, query: dict[str, Any]) -> OwnId:
     return OwnId(project.id, owner_id, storable(name), language_code(query["language"]))
 
 
-def _line(project: Project, known: singles.Standing, query: dict[str, Any]) -> dict[str, Any]:
-    return standing_line(*known, project, labeller(project), query["limit"])
+def _answer(
+    project: Project, known: singles.Standing, query: dict[str, Any], status: int = 200
+) -> Response:
+    """Passing it through its schema would change nothing, and take a sixth of the request."""
+    line = standing_line(*known, project, labeller(project), query["limit"])
+    return Response(orjson.dumps(line), status, mimetype="application/json")
