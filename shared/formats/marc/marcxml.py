@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import tostring
 
 from lxml import etree
-from pymarc import MARC_XML_NS, Field, Indicators, Subfield, record_to_xml_node
+from pymarc import Field, Indicators, Subfield, record_to_xml_node
+from pymarc.marcxml import MARC_XML_NS
 
 from temos.shared.formats.marc.fields import control_field, record_of
 from temos.shared.formats.trees import Element, local_name
