@@ -4,10 +4,12 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from sqlalchemy import BigInteger, MetaData, Table, Text, cast, delete, func, select, text
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
+from sqlalchemy.types import TypeEngine
 
 from temos.shared.core.documents import Progress
 from temos.shared.core.errors import ConflictError, InputError, UnavailableError
@@ -20,7 +22,7 @@ from temos.shared.store.tables.projects import Project
 
 _NOT_COPIED = {"workers", "secrets", schema.VERSION_TABLE}
 """These describe the database and the processes that run now, not the data."""
-_PLAIN_TYPES = {"JSON": Text(), "INTEGER": BigInteger()}
+_PLAIN_TYPES: dict[str, TypeEngine[Any]] = {"JSON": Text(), "INTEGER": BigInteger()}
 
 
 def back_up(database: Database, path: Path, progress: Progress) -> None:

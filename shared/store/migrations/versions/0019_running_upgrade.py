@@ -27,8 +27,10 @@ def upgrade() -> None:
     # An export's `since` must find the lines that the present policy words differently.
     projects = sa.table("projects", sa.column("restating_from", sa.JSON))
     op.execute(projects.update().values(restating_from=AS_STORED))
-    earlier = sa.Column("read_earlier", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("uploads", earlier)
+    op.add_column(
+        "uploads",
+        sa.Column("read_earlier", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
     op.execute(
         """UPDATE uploads SET read_earlier = true
         WHERE blob IS NOT NULL AND (entries_read > 1 OR entries IS NULL OR NOT finished)"""
