@@ -15,7 +15,7 @@ from temos.shared.store.paging import Window
 from temos.shared.store.tables.revisions import Revision
 from tests.support.data import EUROVOC
 from tests.support.installation import Installation, environment_of
-from tests.support.web_fixtures import serving
+from tests.support.servers import serving
 
 Case = Callable[[Bench], Timing]
 
@@ -176,13 +176,18 @@ def revision(b: Bench) -> Timing:
 
     def is_made() -> bool:
         with service.database.read() as session:
-            revision = session.get(Revision, projects.get(session, b.filled).id)
-        return bool(revision and revision.made_at)
+            project = projects.get(session, b.filled)
+            revision = session.get(Revision, project.id)
+        return bool(revision and revision.taught == project.taught)
+
+    def work() -> None:
+        review()
+        b.until(is_made)
 
     with environment_of(b.site):
         service = Service()
     review = reviewer(b)
-    return b.timed(lambda: [review(), b.until(is_made)])
+    return b.timed(work)
 
 
 def idle_jobs(b: Bench) -> Timing:

@@ -1,8 +1,6 @@
 """Fixtures for pages and the API: signed-in clients, a served site, and a browser with axe."""
 
 import shutil
-import threading
-from contextlib import contextmanager
 
 import pytest
 from flask.testing import FlaskClient
@@ -11,6 +9,7 @@ from jinja2 import FileSystemBytecodeCache
 from temos.shared.accounts import accounts, credentials
 from temos.shared.core.roles import Role
 from temos.shared.projects import projects
+from tests.support.servers import serving
 
 
 class Client(FlaskClient):
@@ -99,19 +98,6 @@ def token(service, member):
     account = member()
     with service.database.write() as session:
         return credentials.create_token(session, account, "tests")
-
-
-@contextmanager
-def serving(app):
-    from werkzeug.serving import make_server
-
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.port}"
-    finally:
-        server.shutdown()
-        server.server_close()
 
 
 @pytest.fixture
