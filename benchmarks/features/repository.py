@@ -1,5 +1,6 @@
 """An OAI-PMH repository to harvest, which answers from memory."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from xml.sax.saxutils import escape
 
@@ -19,6 +20,7 @@ _RECORD = (
 
 def repository(records: Sequence[Mapping[str, str]]) -> Flask:
     app = Flask(__name__)
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
     lines = [_RECORD.format_map({name: escape(it[name]) for name in it}) for it in records]
 
     @app.get("/")
