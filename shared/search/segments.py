@@ -114,7 +114,7 @@ class Segments:
         """An index of these segments alone. What it has in the end takes their place."""
         bench = self._bench
         shutil.rmtree(bench, ignore_errors=True)
-        bench.mkdir()
+        bench.mkdir(exist_ok=True)
         stems = set(map(_stem, taken))
         for file in _files(self._folder, stems):
             os.link(file, bench / file.name)
@@ -128,7 +128,7 @@ class Segments:
         self._note_ids(index, made["segments"], stems)
         for file in _files(bench, set(map(_stem, made["segments"]))):
             file.replace(self._folder / file.name)
-        shutil.rmtree(bench)
+        shutil.rmtree(bench, ignore_errors=True)  # A thread of tantivy may yet make a lock file.
         others = [it for it in self._meta["segments"] if _stem(it) not in stems]
         self._meta = made | {"segments": others + made["segments"]}
 
