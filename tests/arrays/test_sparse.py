@@ -37,6 +37,13 @@ def test_the_heaviest_entries_stay(matrix, limit):
     assert np.count_nonzero(kept, axis=1).max() <= limit
 
 
+@given(matrices(4, 30))
+def test_sorting_the_indices_keeps_the_matrix(matrix):
+    ordered = sparse(matrix).heaviest(29).sorted_indices()
+    assert np.array_equal(dense(ordered), dense(sparse(matrix).heaviest(29)))
+    assert np.array_equal(ordered.indices, dense(ordered).nonzero()[1])
+
+
 @given(matrices(4, 6), matrices(6, 20), st.integers(1, 20))
 def test_the_best_of_a_product(left, right, limit):
     product = left @ right
