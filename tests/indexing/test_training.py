@@ -10,6 +10,7 @@ from temos.shared.formats.reading import read_paths
 from temos.shared.indexing.base import batch
 from temos.shared.indexing.base.entries import entries_of
 from temos.shared.indexing.base.splits import Split
+from temos.shared.indexing.base.words import SpeltWords
 from temos.shared.indexing.default import svm
 from temos.shared.indexing.evaluation.testing import evaluate
 from temos.shared.thesaurus.reading import read_thesaurus_path
@@ -162,3 +163,11 @@ def test_a_title_spells_a_label_inside_a_compound(trained, thesaurus):
     )
     assert (whole, absent) == (pytest.approx(1), 0)
     assert 0.5 < inside < 1
+
+
+def test_a_word_is_spelt_once_however_many_batches_have_it(trained, corpus, monkeypatch):
+    monkeypatch.setattr("temos.shared.indexing.base.method.BATCH_DOCUMENTS", 2)
+    monkeypatch.setattr("temos.shared.core.batching.GROUPS_AHEAD", 1)
+    sparing = trained(corpus)
+    monkeypatch.setattr(SpeltWords, "add", lambda *_: None)
+    assert trained(corpus).id == sparing.id

@@ -83,19 +83,11 @@ class LabelledCorpus(Memo):
         """Apply a step to the documents with those numbers, or all, in batches of one language."""
         return list(self.stream(step, numbers))
 
-    def stream(
-        self,
-        step: Callable[[TokenBatch], T],
-        numbers: Longs | None = None,
-        characters: int | None = None,
-    ) -> Iterator[T]:
-        """Give the results of `map` one by one, perhaps from only so much of each text."""
+    def stream(self, step: Callable[[TokenBatch], T], numbers: Longs | None = None) -> Iterator[T]:
+        """Give the results of `map` one by one, where they would not fit in memory together."""
 
         def apply(run: list[CorpusEntry]) -> T:
-            documents = [entry.document() for entry in run]
-            for document in documents:
-                document.text = document.text[:characters]
-            return step(self.reader_of(run[0]).read(documents))
+            return step(self.reader_of(run[0]).read([entry.document() for entry in run]))
 
         entries = self.entries if numbers is None else [self.entries[n] for n in numbers]
         runs = (

@@ -4,7 +4,6 @@ from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
-from temos.shared.arrays.hashing import empty_table, set_insert
 from temos.shared.arrays.storage import Below, pack_json, unpack_json
 from temos.shared.arrays.tally import tally
 from temos.shared.arrays.types import Array, Ints, Keys
@@ -15,24 +14,42 @@ from temos.shared.indexing.base.vocabulary import TermVocabulary
 from temos.shared.language.analyzer import Analyzer
 from temos.shared.language.spelling import normalize
 
+_SLOT_BITS = 19
+
+
+class SpeltWords:
+    """Most of the words that earlier batches have spelt out, which later ones need not."""
+
+    def __init__(self) -> None:
+        self._keys = np.zeros(1 << _SLOT_BITS, np.uint64)
+
+    def add(self, keys: Keys) -> None:
+        self._keys[keys >> np.uint64(64 - _SLOT_BITS)] = keys
+
+    def lacks(self, keys: Keys) -> Array:
+        return np.not_equal(self._keys[keys >> np.uint64(64 - _SLOT_BITS)], keys)
+
 
 class WordSample(NamedTuple):
-    """The distinct words of one batch: their terms' hashes, and their letters end to end."""
+    """The distinct words of one batch, with the terms' hashes and the letters of the new ones."""
 
     hashes: Keys
     letters: str
     keys: Keys
     """A hash of each word, in any letter case."""
+    new_keys: Keys
 
     @classmethod
-    def of(cls, batch: TokenBatch) -> Self:
+    def of(cls, batch: TokenBatch, spelt: SpeltWords | None = None) -> Self:
         tokens = batch.tokens
         kept = tokens.content[tokens.first_tokens]
-        first = tokens.first_tokens[kept]
+        new = kept & spelt.lacks(tokens.word_keys) if spelt else kept
+        first = tokens.first_tokens[new]
         owners = tokens.indptr.searchsorted(first, "right") - 1
         places = owners.tolist(), tokens.starts[first].tolist(), tokens.ends[first].tolist()
         words = [tokens.texts[owner][start:end] for owner, start, end in zip(*places, strict=True)]
-        return cls(tokens.hashes[first], "\n".join(words), tokens.word_keys[kept])
+        keys = tokens.word_keys
+        return cls(tokens.hashes[first], "\n".join(words), keys[kept], keys[new])
 
 
 class VocabularyWords(NamedTuple):
@@ -53,11 +70,8 @@ class VocabularyWords(NamedTuple):
         keys, batches = tally(sample.keys for sample in samples)
         numbers, seen = np.full(len(keys), -1, np.int32), np.zeros(len(keys), np.bool_)
         words = [""] * len(keys)
-        table = empty_table(len(keys))
-        by_slot = np.zeros(len(table), np.int32)
-        by_slot[set_insert(table, keys)] = np.arange(len(keys))
         for sample in samples:
-            places = by_slot[set_insert(table, sample.keys)]
+            places = keys.searchsorted(sample.new_keys)
             new = np.flatnonzero(~seen[places])
             seen[places] = True
             numbers[places[new]] = vocabulary.find(field_keys(sample.hashes[new], BODY))

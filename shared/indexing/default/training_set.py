@@ -17,7 +17,7 @@ from temos.shared.indexing.base.entries import usual_length
 from temos.shared.indexing.base.method import LabelledCorpus, Memo
 from temos.shared.indexing.base.terms import Counts
 from temos.shared.indexing.base.vocabulary import TermVocabulary, TermWeighting
-from temos.shared.indexing.base.words import VocabularyWords, WordSample
+from temos.shared.indexing.base.words import SpeltWords, VocabularyWords, WordSample
 from temos.shared.indexing.default.dates import training_years
 from temos.shared.indexing.default.listed_terms import index_terms, preferred_terms
 from temos.shared.thesaurus import Thesaurus
@@ -34,8 +34,6 @@ FOR_CLASSES = TermWeighting(
 AMPLE, AMPLE_RECORDS = 20_000, 200_000
 """So many full texts, or records, give a model that is as good with less effort."""
 FOR_AMPLE_TEXTS = TermWeighting(kept_terms=160)
-READ_OF_AMPLE = 1.25
-"""Of ample full texts, terms are learned from at most so many times the usual length."""
 MOST_ENTRIES, FEWEST_KEPT_TERMS = 110_000_000, 80
 """A corpus whose vectors would have more entries keeps fewer of each document's terms."""
 
@@ -82,7 +80,6 @@ class TrainingSet(Memo):
         is_ample = len(corpus.entries) >= (AMPLE_RECORDS if of_records else AMPLE)
         for_texts = FOR_AMPLE_TEXTS if is_ample else TermWeighting()
         weighting = weighting or (FOR_ABSTRACTS if of_records else for_texts)
-        opening = int(READ_OF_AMPLE * length) if is_ample and not of_records else None
         affordable = max(MOST_ENTRIES // len(corpus.entries), FEWEST_KEPT_TERMS)
         weighting = replace(weighting, kept_terms=min(weighting.kept_terms, affordable))
         folder = corpus.entries[0].contents.folder
@@ -90,6 +87,7 @@ class TrainingSet(Memo):
             DiskList[Counts](folder),
             {it: DiskList[WordSample](folder) for it in corpus.readers},
         )
+        spelt = {language: SpeltWords() for language in corpus.readers}
         gathered: dict[str, list[CsrMatrix]] = {name: [] for name in gatherers}
         named: list[list[int]] = []
         room = 0
@@ -107,11 +105,13 @@ class TrainingSet(Memo):
         def read(batch: TokenBatch) -> tuple[Counts, str, WordSample, dict[str, CsrMatrix]]:
             taken = {name: gather(batch) for name, gather in gatherers.items()}
             language = batch.tokens.analyzer.language
-            return weighting.count(batch, of_records), language, WordSample.of(batch), taken
+            sample = WordSample.of(batch, spelt[language])
+            return weighting.count(batch, of_records), language, sample, taken
 
         def of_documents() -> Iterator[Counts]:
-            for part, language, sample, taken in corpus.stream(read, characters=opening):
+            for part, language, sample, taken in corpus.stream(read):
                 samples[language].append(sample)
+                spelt[language].add(sample.new_keys)
                 for name, rows in taken.items():
                     gathered[name].append(rows)
                 yield part
