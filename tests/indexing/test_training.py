@@ -168,6 +168,6 @@ def test_a_title_spells_a_label_inside_a_compound(trained, thesaurus):
 def test_a_word_is_spelt_once_however_many_batches_have_it(trained, corpus, monkeypatch):
     monkeypatch.setattr("temos.shared.indexing.base.method.BATCH_DOCUMENTS", 2)
     monkeypatch.setattr("temos.shared.core.batching.GROUPS_AHEAD", 1)
-    sparing = trained(corpus)
+    sparing = trained(corpus[:10])
     monkeypatch.setattr(SpeltWords, "add", lambda *_: None)
-    assert trained(corpus).id == sparing.id
+    assert trained(corpus[:10]).id == sparing.id

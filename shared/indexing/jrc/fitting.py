@@ -87,7 +87,7 @@ class AssociateTrainer:
     def spellings(self, terms: Keys) -> list[str]:
         """Give a word of the corpus for each term, and "" for a multi-word term."""
         words: dict[int, str] = {}
-        for hashes, letters, _ in self._samples:
+        for hashes, letters, *_ in self._samples:
             words.update(zip(hashes.tolist(), letters.lower().split("\n"), strict=False))
         return [words.get(term, "") for term in terms.tolist()]
 
