@@ -10,8 +10,9 @@ WHOLE = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
-    over_quota = sa.Column("over_quota", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("batches", over_quota)
+    op.add_column(
+        "batches", sa.Column("over_quota", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.create_table(
         "daily_use",
         sa.Column("owner_id", WHOLE, nullable=False),
