@@ -11,7 +11,7 @@ from temos.shared.core.documents import Document, Failure
 from temos.shared.core.errors import DocumentError, InputError, Reason, located
 from temos.shared.core.messages import Message
 from temos.shared.formats.archives import Entry
-from temos.shared.formats.columns import Columns, choices_of
+from temos.shared.formats.columns import Columns, choices_of, layout_of
 from temos.shared.formats.corpora import sidecars
 from temos.shared.formats.decoding import check_encoding, readable_name
 from temos.shared.formats.faults import as_damage
@@ -38,6 +38,10 @@ def document_of(record: Mapping[str, Any]) -> Document:
         if not isinstance(value, str | None) and not (name == "date" and type(value) is int):
             raise InputError('"%(field)s" must be a string', field=name)
     others = {name: it for name, it in record.items() if name not in {*_OWN, "metadata"}}
+    if "text" not in record and (misnamed := layout_of(tuple(others), ()).text):
+        raise InputError(
+            '"%(field)s" would not be indexed: send the text as "text"', field=misnamed[0][:80]
+        )
     known = {name: record.get(name) or "" for name in _OWN}
     name = checked_id(known["id"])
     [read] = read_record(known | {"metadata": others | nested}, name, None)

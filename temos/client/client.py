@@ -1,5 +1,6 @@
 """`temos.Client`."""
 
+import datetime
 import math
 import os
 import secrets
@@ -238,7 +239,7 @@ def _json(value: object) -> bytes:
 def _texts(fields: Mapping[str, object]) -> dict[str, str]:
     """Those that are set, as a form spells them."""
     return {
-        name: value if isinstance(value, str) else _json(value).decode()
+        name: str(value) if isinstance(value, str | datetime.date) else _json(value).decode()
         for name, value in fields.items()
         if value
     }

@@ -129,6 +129,7 @@ def test_files_languages_and_refusals(service, demo, client):
 
     for body in ({}, {"text": 5}, {"text": COD, "id": "b"}, {"text": COD, "metadata": [1]}):
         assert put(client, "a", **body).status_code == 422, body
+    assert "not be indexed" in put(client, "a", title="Cod", body=COD).json["detail"]
     assert put(client, "a" * 501, text=COD).status_code == 422
     assert put(client, "a", "language=lt", text=COD, language="en").status_code == 422
 

@@ -1,3 +1,4 @@
+import datetime
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -49,13 +50,15 @@ def test_batches_are_stored_once_and_read(remote, service, tmp_path):
 
 
 def test_a_document_lives_under_its_own_id(remote, service):
-    name = "/acts/../ž 7?%2F#"
+    name, day = "/acts/../ž 7?%2F#", datetime.date(2024, 7, 1)
     line = remote.put("demo", name, COD, metadata={"shelf": 7}, wait=5)
     assert (line["id"], bool(line["descriptors"])) == (name, True)
     assert line.keys() <= ResultLine.__annotations__.keys()
-    assert remote.put("demo", name, file=("a.txt", b"Cod"), title="New")["state"] == "queued"
+    assert (
+        remote.put("demo", name, file=("a.txt", b"Cod"), title="New", date=day)["state"] == "queued"
+    )
     work_off(service)
-    assert remote.get("demo", name)["title"] == "New"
+    assert [remote.get("demo", name)[it] for it in ("title", "date")] == ["New", "2024-07-01"]
     *_, page = remote.changes("demo")
     remote.delete("demo", name)
     later = [it for each in remote.changes("demo", page["cursor"]) for it in each["changes"]]
