@@ -351,7 +351,7 @@ def _best(
             column = np.uint32(touched[place])
             key, sums[column] = sort_key(sums[column], np.int64(column)), 0
             keys[np.uint64(kept)] = key
-            kept += key > least
+            kept += bool(key > least)
             if kept > _KEYS_PER_BEST * limit:
                 partition(keys, kept, limit + 1)
                 kept, least = limit + 1, keys[0]

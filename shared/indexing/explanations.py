@@ -88,7 +88,7 @@ def explain(
     read = router.without_letterhead(language, batch)
     scorer, trained = leading_scorer(router.route(language).scorer), language
     if isinstance(scorer, TranslatedScorer):
-        scorer, trained = scorer.scorer, scorer.target
+        trained, scorer = scorer.target, scorer.scorer
     known = [uri for uri in dict.fromkeys(uris) if uri in router.thesaurus]
     descriptors = np.array([router.thesaurus.positions[uri] for uri in known], np.int32)
     support = naming_weights(batch, router.thesaurus, descriptors.tolist())

@@ -27,7 +27,8 @@ class SpeltWords:
         self._keys[keys >> np.uint64(64 - _SLOT_BITS)] = keys
 
     def lacks(self, keys: Keys) -> Array:
-        return np.not_equal(self._keys[keys >> np.uint64(64 - _SLOT_BITS)], keys)
+        lacking: Array = self._keys[keys >> np.uint64(64 - _SLOT_BITS)] != keys
+        return lacking
 
 
 class WordSample(NamedTuple):
