@@ -47,11 +47,11 @@ def qualifier_cues(thesaurus: Thesaurus, analyzer: Analyzer) -> list[Qualified]:
     if not groups:
         return []
     own, every = (_capitalised(thesaurus, analyzer, preferred=it) for it in (True, False))
-    qualified = []
+    qualified, has_names = [], keeps_capitals_for_names(labels)
     for qualifier, members in sorted(groups.items(), key=lambda group: len(group[1])):
         tokens = analyzer.analyze([qualifier])
         words = set(tokens.hashes[tokens.content].tolist())
-        if keeps_capitals_for_names(labels):
+        if has_names:
             others = Counter(word for at in members for word in every[at] - own[at])
             least = max(FEWEST_WITH_SYNONYM, SYNONYM_SHARE * len(members))
             words |= {word for word, count in others.items() if count >= least}
