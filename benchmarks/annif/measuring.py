@@ -3,6 +3,7 @@
 import gzip
 import os
 import subprocess
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
@@ -35,6 +36,7 @@ class Task(NamedTuple):
 
 class Cost(TypedDict):
     cpu_seconds: float
+    wall_seconds: float
     peak_megabytes: float
 
 
@@ -47,6 +49,7 @@ class Result(TypedDict):
 
 def run(command: Sequence[str | Path], environment: Mapping[str, str], output: Path) -> Cost:
     """The cost of a whole command, start-up and child processes included."""
+    began = time.monotonic()
     with output.open("wb") as stream:
         child = subprocess.Popen(
             command, env={**os.environ, **ONE_THREAD, **environment}, stdout=stream
@@ -55,7 +58,11 @@ def run(command: Sequence[str | Path], environment: Mapping[str, str], output: P
         child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, command)
-    return Cost(cpu_seconds=usage.ru_utime + usage.ru_stime, peak_megabytes=usage.ru_maxrss / 1024)
+    return Cost(
+        cpu_seconds=usage.ru_utime + usage.ru_stime,
+        wall_seconds=time.monotonic() - began,
+        peak_megabytes=usage.ru_maxrss / 1024,
+    )
 
 
 def read_lines(*paths: Path) -> Iterator[Any]:

@@ -46,6 +46,7 @@ def print_comparison(folder: Path, dev: Path) -> None:
 def _costs(result: Result) -> dict[str, float]:
     return {
         "training, CPU seconds": result["training"]["cpu_seconds"],
+        "training, wall seconds": result["training"]["wall_seconds"],
         "indexing, CPU seconds": result["indexing"]["cpu_seconds"],
         "training, peak MB": result["training"]["peak_megabytes"],
         "model, MB": result["model_megabytes"],
