@@ -3,9 +3,8 @@
 import io
 from collections.abc import Callable, Iterator
 
-from temos.shared.core.documents import Document, ReadingWarning, SectionKind, WarningCode
+from temos.shared.core.documents import Document, ReadingWarning, SectionKind
 from temos.shared.core.errors import DocumentError, Reason
-from temos.shared.core.messages import Message
 from temos.shared.formats import limits
 from temos.shared.formats.docx_styles import (
     Numbering,
@@ -15,6 +14,7 @@ from temos.shared.formats.docx_styles import (
     read_styles,
     value,
 )
+from temos.shared.formats.embedded import OFFICE_PROGRAMS, SEND_IT_ALONE, not_read
 from temos.shared.formats.extraction import extract
 from temos.shared.formats.faults import as_damage
 from temos.shared.formats.kinds import HEAD_BYTES, FileKind, identify, suffix
@@ -31,8 +31,6 @@ _STYLE_KINDS = {
 }
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _EMBEDDED = "aFChunk", "package", "oleObject"
-# The programs whose objects hold text. Those of others are formulas, charts and drawings.
-_OFFICE_PROGRAMS = "Word.", "Excel.Sheet", "PowerPoint.", "Acro", "Outlook.", "Package"
 
 
 def read(package: Package) -> Document:
@@ -51,8 +49,7 @@ def read(package: Package) -> Document:
             if error.reason is Reason.TOO_LARGE:
                 raise
             if error.reason is not Reason.EMPTY:
-                cause = Message("an embedded part was not read: %(cause)s", cause=error.message)
-                warnings[:] = [ReadingWarning(WarningCode.PART_SKIPPED, cause)]
+                warnings[:] = [not_read(error.message)]
             return ""
 
     chunks = {key: it for kind in _EMBEDDED for key, it in package.related(main, kind).items()}
@@ -81,7 +78,7 @@ def _embedded_text(package: Package, path: str) -> str:
         with package.nested(data) as inner:
             return read(inner).text
     if kind is FileKind.ZIP or (kind is FileKind.COMPOUND and suffix(path) != "doc"):
-        raise DocumentError(Reason.UNSUPPORTED_FORMAT, "send it as a file of its own")
+        raise DocumentError(Reason.UNSUPPORTED_FORMAT, SEND_IT_ALONE)
     if kind is FileKind.MAIL:
         from temos.shared.formats.mail import read_mail
 
@@ -128,7 +125,7 @@ def _paragraphs(
             continue
         elif name == "OLEObject":
             if (
-                element.get("ProgID", "").startswith(_OFFICE_PROGRAMS)
+                element.get("ProgID", "").startswith(OFFICE_PROGRAMS)
                 and element.get("Type") != "Link"
             ):
                 texts[owner] += (

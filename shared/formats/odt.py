@@ -4,9 +4,10 @@ import re
 from collections.abc import Set
 from functools import partial
 
-from temos.shared.core.documents import Document, ReadingWarning, SectionKind, WarningCode
+from temos.shared.core.documents import Document, SectionKind
 from temos.shared.core.errors import DocumentError, Reason
 from temos.shared.core.messages import Message
+from temos.shared.formats.embedded import not_read
 from temos.shared.formats.packages import Package
 from temos.shared.formats.paragraphs import compose
 from temos.shared.formats.trees import Element, Flow, flatten, parse_xml
@@ -35,9 +36,7 @@ def read(package: Package) -> Document:
     hiding = _hiding_styles(parse_xml(styles), set()) if b'display="none"' in styles else set()
     document = read_content(package.xml("content.xml"), package.declared_title("meta.xml"), hiding)
     if any(b'full-path="/"' not in entry for entry in _OFFICE_FILE.findall(manifest)):
-        advice = Message("send it as a file of its own")
-        cause = Message("an embedded part was not read: %(cause)s", cause=advice)
-        document.warnings = (ReadingWarning(WarningCode.PART_SKIPPED, cause),)
+        document.warnings = (not_read(),)
     return document
 
 

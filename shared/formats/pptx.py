@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from temos.shared.core.documents import Document, SectionKind
 from temos.shared.formats import limits
+from temos.shared.formats.embedded import OFFICE_PROGRAMS, not_read
 from temos.shared.formats.packages import Package
 from temos.shared.formats.paragraphs import Paragraph, ParagraphRole, compose
 from temos.shared.formats.trees import Element, Flow, flatten
@@ -21,15 +22,24 @@ def read(package: Package) -> Document:
         if name.endswith("}id")
     ]
     limits.check_count(len(slides), limits.PAGES, "slides")
-    paragraphs = (p for number, path in enumerate(slides) for p in _slide(package, path, number))
-    return compose(paragraphs, package.declared_title("docProps/core.xml"))
+    programs: list[str] = []
+    paragraphs = (
+        p for number, path in enumerate(slides) for p in _slide(package, path, number, programs)
+    )
+    document = compose(paragraphs, package.declared_title("docProps/core.xml"))
+    if any(it.startswith(OFFICE_PROGRAMS) for it in programs):
+        document.warnings = (not_read(),)
+    return document
 
 
-def _slide(package: Package, path: str, number: int) -> Iterator[Paragraph]:
+def _slide(package: Package, path: str, number: int, programs: list[str]) -> Iterator[Paragraph]:
+    """The programs of its embedded objects are added to `programs`."""
     heading = ParagraphRole(SectionKind.CHAPTER if number else SectionKind.TITLE, number)
     others = (package.related(path, kind).values() for kind in ("diagramData", "notesSlide"))
     for part in (path, *(part for parts in others for part in parts if part in package)):
-        for text, role in flatten(package.xml(part), _dialect):
+        root = package.xml(part)
+        programs += (it.get("progId", "") for it in root.iterfind(".//{*}oleObj[{*}embed]"))
+        for text, role in flatten(root, _dialect):
             yield Paragraph(text, role and heading)
 
 

@@ -8,11 +8,13 @@ from temos.shared.core.documents import Document
 from temos.shared.core.errors import DocumentError, Reason
 from temos.shared.formats import limits
 from temos.shared.formats.decoding import decode
+from temos.shared.formats.embedded import OFFICE_PROGRAMS, not_read
 from temos.shared.formats.paragraphs import Paragraph, compose
 
 # Pictures are most of a file's bytes, and the parser would look at each of them.
 _PICTURE = re.compile(rb"[0-9a-fA-F]{64}[0-9a-fA-F\r\n]{192,}")
 _TOKEN = re.compile(r"\\([a-z]+)(-?\d+)? ?|\\'..|\\.|[{}]|[^\\{}]+", re.DOTALL | re.IGNORECASE)
+_EMBEDDED_CLASS = re.compile(r"\\objemb[^{}]{,200}\{\\\*\\objclass\s+([\w.]+)")
 _HIDING = ("v", "deleted")
 _ASIDES = ("footnote", "shptxt")
 _HIDING_OR_ASIDE = re.compile(rf"\\(?:{'|'.join(_HIDING + _ASIDES)})(?![a-z])")
@@ -31,7 +33,10 @@ def read(data: bytes) -> Document:
     text = rtf_to_text(source.replace("\\field{", "\\field {"), errors="replace")
     # A character beyond 16 bits comes as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return compose(Paragraph(line.replace("|", " ")) for line in text.splitlines())
+    document = compose(Paragraph(line.replace("|", " ")) for line in text.splitlines())
+    if any(it.startswith(OFFICE_PROGRAMS) for it in _EMBEDDED_CLASS.findall(source)):
+        document.warnings = (not_read(),)
+    return document
 
 
 def _as_shown(source: str) -> str:

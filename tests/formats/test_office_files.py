@@ -184,6 +184,20 @@ def test_an_odt_s_hidden_text_is_left_out_and_its_objects_are_owned_up_to():
     assert (found.text, [it.code for it in found.warnings]) == ("Cod", [WarningCode.PART_SKIPPED])
 
 
+@pytest.mark.parametrize(("program", "warnings"), [("Word.Document.12", 1), ("Equation.3", 0)])
+def test_an_object_on_a_slide_or_in_rtf_is_owned_up_to(program, warnings):
+    rtf = rf"{{\rtf1 See{{\object\objemb\objw90{{\*\objclass {program}}}{{\*\objdata 01}}}}}}"
+    show = '<a xmlns:r="r"><sldIdLst><sldId r:id="1"/></sldIdLst></a>'
+    link = '<a><Relationship Id="1" Type="x/slide" Target="1.xml"/></a>'
+    parts = {
+        "ppt/presentation.xml": show,
+        "ppt/_rels/presentation.xml.rels": link,
+        "ppt/1.xml": f'<a><p>See</p><oleObj progId="{program}"><embed/></oleObj></a>',
+    }
+    for found in document("a.rtf", rtf), document("a.pptx", zipped(parts)):
+        assert (found.text, len(found.warnings)) == ("See", warnings)
+
+
 def test_a_cell_merged_down_in_ods_counts_in_each_of_its_rows():
     merged = cell("Cod", 'table:number-rows-spanned="2"')
     rows = (
