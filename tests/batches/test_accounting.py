@@ -232,10 +232,10 @@ def test_a_deletion_waits_for_a_review_and_neither_deadlocks(
         with service.database.connect() as connection:
             return connection.scalar(text("SELECT count(*) FROM pg_locks WHERE NOT granted"))
 
-    def save_once_the_deletion_waits(*arguments):
+    def save_once_the_deletion_waits(*arguments, **options):
         holds_document.set()
         wait_for(someone_waits)
-        save(*arguments)
+        save(*arguments, **options)
 
     monkeypatch.setattr(reviews, "save", save_once_the_deletion_waits)
     with ThreadPoolExecutor() as pool:
