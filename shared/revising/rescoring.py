@@ -4,7 +4,6 @@ Those that are reviewed, accepted or open on a desk stay as they are.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
@@ -89,19 +88,13 @@ def _among(session: Session, project: Project, document_ids: Sequence[int]) -> S
 def _store(
     session: Session, project: Project, found: dict[int, Indexed], batches: dict[int, str]
 ) -> None:
-    """Only a document whose line changed counts as indexed now."""
-    compared = (Result.model, Result.suggestions, Result.certainty)
-    query = _among(session, project, list(found)).add_columns(Result.batch_id, *compared)
-    rows: list[dict[str, Any]] = []
-    changed = []
-    for id_, batch_id, *before in session.connection().execute(query).all():
-        if batch_id != batches[id_]:  # A new version has come since its text was loaded.
-            continue
-        row = {"model": project.active_model, **result_columns(found[id_], project.policy)}
-        if before != [row[it.key] for it in compared]:
-            changed.append(id_)
-        rows.append({"document_id": id_, **row})
+    """Each line changes, if only in the revision that it names."""
+    query = _among(session, project, list(found)).add_columns(Result.batch_id)
+    # A document in another batch has had a new version since its text was loaded.
+    ids = [id_ for id_, batch_id in session.connection().execute(query) if batch_id == batches[id_]]
+    model, policy = project.active_model, project.policy
+    rows = [{"document_id": it, "model": model, **result_columns(found[it], policy)} for it in ids]
     if rows:
         session.execute(update(Result), rows)
-    changed += acceptance.judge(session, project.id, [row["document_id"] for row in rows])
-    changes.announce(session, project.id, sorted({*changed}))
+    acceptance.judge(session, project.id, ids)
+    changes.announce(session, project.id, ids)

@@ -53,6 +53,9 @@ def test_every_change_is_told_and_since_agrees(service, demo, client):
     assert told() == {"cod"}
     steps.catch_up(service, demo.id)
     told()
+    review(client, cod["document"])  # The next revision leaves the other line's scores as they are.
+    steps.catch_up(service, demo.id)
+    assert told() == {"cod", "rail"}
     client.post(f"{API}/bulk-edits?q=railway", json={"add": best["uri"]})
     assert told() == {"rail"} and best["uri"] in uris(exported(client)[1])
 
