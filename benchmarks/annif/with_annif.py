@@ -14,6 +14,7 @@ from benchmarks.annif.measuring import (
     write_lines,
 )
 from temos.shared.core.documents import Suggestion
+from temos.shared.core.machine import cores
 from temos.shared.thesaurus.reading import read_thesaurus_path
 
 PROJECT = """\
@@ -42,7 +43,7 @@ def measure(task: Task) -> Result:
     _configure(folder, data)
     train = write_lines(folder / "train.jsonl", map(_as_annif_reads, read_lines(*data.train)))
     _annif(task, "load-vocab", "thesaurus", _write_vocabulary(task), "--language", data.language)
-    training = _annif(task, "train", data.name, train, "--jobs", "1")
+    training = _annif(task, "train", data.name, train, "--jobs", str(cores()))
     # Annif keeps its training matrix beside the model, which does not need it.
     (folder / PROJECTS / data.name / "omikuji-train.txt").unlink()
     return index(task, training)
