@@ -1,7 +1,6 @@
 """Annif's side: Omikuji Bonsai, on files in Annif's own formats, made before the clock starts."""
 
 from pathlib import Path
-from typing import Any
 
 from benchmarks.annif import measuring
 from benchmarks.annif.measuring import (
@@ -11,7 +10,6 @@ from benchmarks.annif.measuring import (
     Result,
     Task,
     read_lines,
-    write_lines,
 )
 from temos.shared.core.documents import Suggestion
 from temos.shared.core.machine import cores
@@ -41,7 +39,7 @@ PUNKT_TABLES = ["collocations.tab", "sent_starters.txt", "abbrev_types.txt", "or
 def measure(task: Task) -> Result:
     folder, data = task.folder, task.data
     _configure(folder, data)
-    train = write_lines(folder / "train.jsonl", map(_as_annif_reads, read_lines(*data.train)))
+    train = _write_corpus(folder / "train.tsv", *data.train)
     _annif(task, "load-vocab", "thesaurus", _write_vocabulary(task), "--language", data.language)
     training = _annif(task, "train", data.name, train, "--jobs", str(cores()))
     # Annif keeps its training matrix beside the model, which does not need it.
@@ -51,7 +49,7 @@ def measure(task: Task) -> Result:
 
 def index(task: Task, training: Cost) -> Result:
     folder, output = task.folder, task.folder / "output.jsonl"
-    dev = write_lines(folder / "dev.jsonl", map(_as_annif_reads, read_lines(task.data.dev)))
+    dev = _write_corpus(folder / "dev.tsv", task.data.dev)
     output.unlink(missing_ok=True)
     options = f"-l{SUGGESTIONS}", "--no-include-doc", "-O", output
     return Result(
@@ -93,6 +91,10 @@ def _write_vocabulary(task: Task) -> Path:
     return path
 
 
-def _as_annif_reads(act: dict[str, Any]) -> dict[str, Any]:
-    subjects = [{"uri": uri} for uri in act["descriptors"]]
-    return {"text": f"{act['title']}\n{act['text']}", "subjects": subjects}
+def _write_corpus(path: Path, *sources: Path) -> Path:
+    """As TSV, which Annif reads quickest: it checks each line of JSON against a schema."""
+    with path.open("w", encoding="utf-8") as file:
+        for act in read_lines(*sources):
+            text = " ".join(f"{act['title']} {act['text']}".split())
+            print(text, " ".join(f"<{uri}>" for uri in act["descriptors"]), sep="\t", file=file)
+    return path
