@@ -133,9 +133,7 @@ def _wrong(
     def is_right(line: dict[str, Any]) -> bool:
         if line["id"].startswith("poison"):
             return line.get("reason") == "crashed"
-        # A stored document's line also has its state and the sender's fields.
-        undisturbed = expected.get(line["model"], {}).get(line["id"])
-        return bool(undisturbed and undisturbed.items() <= line.items())
+        return bool(line == expected.get(line["model"], {}).get(line["id"]))
 
     return [f"{line['id']} in batch {batch_id}: {line}" for line in lines if not is_right(line)]
 

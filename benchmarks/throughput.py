@@ -110,9 +110,7 @@ def speed(bench: Bench, rounds: int) -> None:
         driver.wait(batch)
         queued = driver.results(batch, limit=20)
         direct = driver.run("index", PROJECT, DEV, "--format=jsonl", "--limit=20").splitlines()
-        # A stored document's line also has its state and certainty.
-        pairs = zip(map(orjson.loads, direct), queued, strict=True)
-        equal = all(bare.items() <= stored.items() for bare, stored in pairs)
+        equal = queued == list(map(orjson.loads, direct))
         print(f"equal to temos index: {equal}; {accuracy(queued)}")
         print(f"{ACTS:,} acts: {statistics.median(bench.index(1) for _ in range(3)):,.0f} a second")
     for _ in range(rounds):

@@ -99,10 +99,11 @@ class Installation:
         return self.batch(batch_id)
 
     def results(self, batch_id: str, limit: int | None = None) -> list[dict[str, Any]]:
-        """Without the sender's own fields, and so as `temos index` prints them."""
+        """Without what only a stored document has, and so as `temos index` prints them."""
         asked = {"format": "jsonl", "limit": limit}
         body = self.call("GET", f"/batches/{batch_id}/results", params=asked).content
-        lines, own = map(orjson.loads, body.splitlines()), {"title", "date", "metadata"}
+        lines = map(orjson.loads, body.splitlines())
+        own = {"title", "date", "metadata", "state", "certainty"}
         return [{name: it for name, it in line.items() if name not in own} for line in lines]
 
 
