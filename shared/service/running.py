@@ -48,7 +48,7 @@ class RunningJob:
         """Never call this inside a write transaction."""
         self._watcher(step, share)
         if time.monotonic() - self._reported > _PROGRESS_SECONDS:
-            with suppress(UnavailableError), self.service.database.write() as session:
+            with suppress(UnavailableError), self.service.database.write(durable=False) as session:
                 leases.renew(session, self._job, step=step, share=share)
             self._reported = time.monotonic()
 

@@ -57,7 +57,8 @@ class BlobWriter:
             self._held += len(packed)
             if self._held >= CHUNK_BYTES:
                 self._drafted = True
-                with self.database.write() as session:
+                # The commit that gives them an owner waits for the disk, and so for these too.
+                with self.database.write(durable=False) as session:
                     draft = upsert(session, Draft).values(prefix=self._prefix)
                     session.execute(draft.on_conflict_do_nothing())
                     self._flush(session)

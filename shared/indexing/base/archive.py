@@ -10,7 +10,7 @@ import xxhash
 
 
 def pack(folder: Path, archive: IO[bytes]) -> None:
-    with tarfile.open(fileobj=archive, mode="w|") as tar:
+    with tarfile.TarFile(fileobj=archive, mode="w", copybufsize=2**20) as tar:
         for path in sorted(folder.iterdir()):
             member = tarfile.TarInfo(path.name)
             member.size = path.stat().st_size
