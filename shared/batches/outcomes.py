@@ -29,6 +29,7 @@ from temos.shared.batches.places import Place
 from temos.shared.core.batching import grouped
 from temos.shared.core.documents import Document, Failure, Indexed
 from temos.shared.core.policy import Policy
+from temos.shared.formats import stated
 from temos.shared.projects import projects
 from temos.shared.queue import leases, tallies, tasks
 from temos.shared.queue.tasks import Lane, Stage
@@ -77,8 +78,11 @@ def store_entries(
         for upload, ordinal, content, _ in entries
         if not isinstance(content, batches.File)
     }
+    said = {entry.upload.file: entry.upload.stated for entry in entries}
     rows = PackedRows(
-        writer.database, StoredDocument, [_document_row(batch, *it) for it in found.items()]
+        writer.database,
+        StoredDocument,
+        [_document_row(batch, place, it, said[place.file]) for place, it in found.items()],
     )
     with writer.commit() as session:
         projects.hold(session, batch.project_id)
@@ -285,8 +289,11 @@ def _store_members(session: Session, batch: Batch, entries: Sequence[UploadEntry
     return added
 
 
-def _document_row(batch: Batch, place: Place, content: Document | Failure) -> dict[str, Any]:
-    document = content if isinstance(content, Document) else Document(content.id, "")
+def _document_row(
+    batch: Batch, place: Place, content: Document | Failure, said: stated.Fields | None = None
+) -> dict[str, Any]:
+    """`said` is what was sent with its file."""
+    document = content if isinstance(content, Document) else stated.stand_in(content.id, said)
     return {
         "project_id": batch.project_id,
         "batch_id": batch.id,

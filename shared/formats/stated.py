@@ -111,6 +111,15 @@ def applied(outcome: Document | Failure, fields: Fields) -> Document | Failure:
     return replace(outcome, title=title, date=date, metadata=metadata)
 
 
+def stand_in(name: str, fields: Fields | None) -> Document:
+    """What is kept of a document that failed: the date and metadata by which its sender knows it.
+
+    It has neither title nor text, which is what marks it as unread.
+    """
+    said = fields or {}
+    return Document(name, "", date=said.get("date"), metadata=said.get("metadata", {}))
+
+
 def sole(outcomes: Iterable[Document | Failure], file: str) -> Iterator[Document | Failure]:
     """The one document of a file that was given an id."""
     read = list(islice(outcomes, 2))

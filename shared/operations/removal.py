@@ -21,11 +21,11 @@ from temos.shared.core.errors import ConflictError, ForbiddenError, NotFoundErro
 from temos.shared.core.roles import Caller, Role
 from temos.shared.projects import corpus as corpora
 from temos.shared.projects import projects
-from temos.shared.projects.dissolution import dissolve
+from temos.shared.projects.dissolution import dissolve, shrink_corpus
 from temos.shared.search import follower
 from temos.shared.service.service import Service
 from temos.shared.store import blobs
-from temos.shared.store.database import Database
+from temos.shared.store.database import TURN_SECONDS, Database
 from temos.shared.store.tables.analyses import Analysis
 from temos.shared.store.tables.base import now
 from temos.shared.store.tables.batches import Batch, Result, Upload
@@ -111,6 +111,13 @@ def remove_by_id(
 def remove_project(service: Service, project_id: int, seconds: float = math.inf) -> bool:
     """Tell whether it is gone in that time."""
     database, deadline = service.database, time.monotonic() + seconds
+
+    def is_left_to_workers() -> bool:
+        if is_late := time.monotonic() > deadline:
+            with database.write(durable=False) as session:
+                _put_off(session, project_id, None, timedelta())
+        return is_late
+
     with database.write() as session:
         projects.hold(session, project_id, alone=True)
         _begin(session, projects.by_id(session, project_id).id)
@@ -120,13 +127,21 @@ def remove_project(service: Service, project_id: int, seconds: float = math.inf)
         with suppress(NotFoundError):
             left = deadline - time.monotonic()
             remove_rows(database, batch_id, CorpusFate.KEEP, with_reviews=True, seconds=left)
-        if time.monotonic() > deadline:
-            with database.write(durable=False) as session:
-                _put_off(session, project_id, None, timedelta())
+        if is_left_to_workers():
+            return False
+    while True:
+        with database.write(durable=False) as session:
+            if not shrink_corpus(session, project_id):
+                break
+            _put_off(session, project_id, None, _LEASE)
+        time.sleep(TURN_SECONDS)
+        if is_left_to_workers():
             return False
     with database.write() as session:
         projects.hold(session, project_id, alone=True)
-        dissolve(session, projects.by_id(session, project_id))
+        models = dissolve(session, projects.by_id(session, project_id))
+    for key in models:
+        blobs.drop_gradually(database, key)
     leave_no_trace(service)
     return True
 

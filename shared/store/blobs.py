@@ -14,7 +14,7 @@ from sqlalchemy import Select, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from temos.shared.core.errors import UnavailableError
-from temos.shared.store.database import Database, upsert
+from temos.shared.store.database import TURN_SECONDS, Database, upsert
 from temos.shared.store.tables.installation import Chunk, Draft
 
 CHUNK_BYTES = 2 * 2**20
@@ -111,8 +111,7 @@ def drop_gradually(database: Database, key: str) -> None:
             session.execute(delete(Chunk).where(Chunk.blob == key, Chunk.position >= start))
             if not start:
                 session.execute(delete(Draft).filter_by(prefix=key))
-        # A writer who waits gets the turn.
-        time.sleep(0.01)
+        time.sleep(TURN_SECONDS)
 
 
 def drop_drafts(session: Session, before: datetime) -> None:

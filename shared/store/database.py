@@ -43,6 +43,8 @@ OUTAGES = (OperationalError, InterfaceError, InternalError)
 STALL_SECONDS = 10
 _LIMIT_STALLING = f"set_config('idle_in_transaction_session_timeout', '{STALL_SECONDS}s', true)"
 """A frozen or cut-off writer gives up its row locks."""
+TURN_SECONDS = 0.01
+"""A pause between one's own transactions, in which a writer who waits gets the turn."""
 _KEPT_CONNECTIONS = 10
 """More than a web process uses at once, as any beyond these is made anew for each use."""
 _READER_WAIT_MILLISECONDS = 200

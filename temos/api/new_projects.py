@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from temos.shared.projects import projects
 from temos.shared.projects.dissolution import dissolve
 from temos.shared.service.service import Service
+from temos.shared.store import blobs
 from temos.shared.store.tables.projects import Project
 
 
@@ -20,5 +21,7 @@ def found_or_created(service: Service, name: str, language: str) -> Iterator[Pro
     except BaseException:
         if not known:
             with service.database.write() as session:
-                dissolve(session, project)
+                models = dissolve(session, project)
+            for key in models:
+                blobs.drop_gradually(service.database, key)
         raise

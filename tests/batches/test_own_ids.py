@@ -134,6 +134,16 @@ def test_files_languages_and_refusals(service, demo, client):
     assert put(client, "a", "language=lt", text=COD, language="en").status_code == 422
 
 
+def test_a_file_that_fails_keeps_its_senders_fields_through_a_retry(service, demo, client):
+    batch = put_file(client, "a", b"%PDF-1.4 cut", "a.pdf", date="2020", shelf="7").json["batch"]
+    for _ in range(2):
+        work_off(service)
+        [result] = client.get(f"/api/v1/batches/{batch}/results?format=jsonl").text.splitlines()
+        for line in (client.get(f"{API}/documents/a").json, json.loads(result), *exported(client)):
+            assert line["error"] and (line["date"], line["metadata"]) == ("2020", {"shelf": "7"})
+        assert client.post(f"/api/v1/batches/{batch}/retry").status_code < 300
+
+
 @on_both_databases
 def test_batches_keep_both_or_replace(service, demo, client):
     def send(query="", **options):

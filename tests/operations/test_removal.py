@@ -9,8 +9,10 @@ from benchmarks import stored
 from temos.shared.analyses import stored as analyses
 from temos.shared.batches import collection, deletion, originals
 from temos.shared.operations import removal
+from temos.shared.projects import dissolution
 from temos.shared.store import blobs
 from temos.shared.store.tables.installation import Chunk, Draft
+from temos.shared.store.tables.projects import CorpusDocument
 from tests.conftest import on_both_databases
 from tests.support.work import work_off
 
@@ -184,6 +186,23 @@ def test_workers_finish_what_a_request_has_no_time_for(service, send, client, mo
         while removal.take_step(service):
             pass
         assert client.get(path).status_code == 404
+
+
+@on_both_databases
+def test_a_corpus_goes_in_steps_and_no_model_stays(service, demo, client, monkeypatch):
+    def count(table):
+        with service.database.read() as session:
+            return session.scalar(select(func.count()).select_from(table))
+
+    monkeypatch.setattr(dissolution, "CORPUS_PAGE", 20)
+    monkeypatch.setattr(removal, "REQUEST_SECONDS", 0)
+    whole = count(CorpusDocument)
+    assert client.delete(API).status_code == 202
+    assert count(CorpusDocument) == whole - 20
+    while removal.take_step(service):
+        pass
+    assert client.get(API).status_code == 404
+    assert [*map(count, (CorpusDocument, Chunk, Draft))] == [0, 0, 0]
 
 
 def test_a_large_file_goes_in_parts_and_its_space_is_reused(service, send, home, monkeypatch):
