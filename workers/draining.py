@@ -13,12 +13,15 @@ from temos.shared.queue.leases import LEASE_SECONDS, LeaseLostError
 from temos.shared.queue.tasks import Lane, Stage
 from temos.shared.service.service import Service
 from temos.shared.store.tables.work import Task
-from temos.workers import indexing, reading, scanning, shutdown, urgency
+from temos.workers import indexing, reading, scanning, shutdown
 from temos.workers.heartbeat import Heartbeat
 from temos.workers.upkeep import upkeep_of
+from temos.workers.urgency import urgency_of
 
 _RETRY_SECONDS = 0.5
 _LOOK_SECONDS = 0.02
+_WATCH_SECONDS = 5.0
+"""The watch for a hang is renewed only so often, as each renewal starts a thread."""
 _STAGES = {Stage.READ.value: reading.read, Stage.SCAN.value: scanning.scan}
 _ITEMS = {Stage.READ.value: "uploads", Stage.SCAN.value: "parts"}
 
@@ -72,7 +75,7 @@ def work_once(service: Service, lane: Lane, *, urgent_only: bool = False) -> boo
 
 def _do(service: Service, task: Task, heartbeat: Heartbeat) -> None:
     gives_way = task.lane == Lane.INDEX and task.turn != tasks.URGENT
-    looked = time.monotonic()
+    looked = watched = time.monotonic()
 
     def give_way() -> None:
         """A single document should not wait for a long task's end."""
@@ -80,7 +83,7 @@ def _do(service: Service, task: Task, heartbeat: Heartbeat) -> None:
         with service.database.connect() as connection:
             waits = tasks.has_urgent(connection, Lane.INDEX)
         if waits:
-            urgency.note()
+            urgency_of(service).note()
             drain(service, Lane.INDEX, urgent_only=True)
             _watch(task)
         looked = time.monotonic()
@@ -91,10 +94,13 @@ def _do(service: Service, task: Task, heartbeat: Heartbeat) -> None:
             give_way()
 
     def between_steps() -> None:
+        nonlocal watched
         heartbeat.check()
         if gives_way:
             give_way()
-        _watch(task)
+        if time.monotonic() - watched > _WATCH_SECONDS:
+            _watch(task)
+            watched = time.monotonic()
 
     _watch(task)
     stage = _STAGES.get(task.stage, indexing.index)

@@ -15,8 +15,8 @@ from temos.shared.queue.tasks import Lane
 from temos.shared.revising import rescoring
 from temos.shared.service.service import Service
 from temos.shared.store.tables.work import Task
-from temos.workers import urgency
 from temos.workers.upkeep import upkeep_of
+from temos.workers.urgency import urgency_of
 
 Indexer = Callable[[Sequence[Document]], Sequence[Indexed | Failure]]
 
@@ -28,7 +28,7 @@ WARM_UP = Document("warm-up", "A text to load the kernels with.")
 def index(
     service: Service, task: Task, check: Callable[[], None], between: Callable[[], None]
 ) -> None:
-    """Index the task's documents in groups, calling `between` after each but the last."""
+    """Index the task's documents in groups, calling `between` after each."""
     with service.database.read() as session:
         batch = batches.get(session, task.batch_id)
         project = projects.by_id(session, batch.project_id)
@@ -42,10 +42,9 @@ def index(
         indexer([WARM_UP])
     results: list[Indexed | Failure] = []
     sized = ((document, len(document.text)) for document in stored.values())
-    for group in grouped(sized, *urgency.group_limits()):
-        if results:
-            between()
+    for group in grouped(sized, *urgency_of(service).group_limits()):
         results += indexer(group) if task.lane == Lane.INDEX else _isolated(indexer, group, check)
+        between()
     by_id = dict(zip(stored, results, strict=True))
     outcomes.store_results(service.database, batch, task, project, by_id, supersede)
     with service.database.read() as session:

@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session
 
 from temos.shared.batches import batches, outcomes, realigning, scan_parts
 from temos.shared.batches.outcomes import UploadEntry
-from temos.shared.core.batching import GROUP_CHARACTERS, GROUP_ITEMS
 from temos.shared.core.documents import Document, Failure
 from temos.shared.core.errors import DocumentError, Reason, located
 from temos.shared.formats import stated
@@ -21,7 +20,6 @@ from temos.shared.formats.sandbox import isolated
 from temos.shared.formats.scans import LongScanError, Recognised
 from temos.shared.projects import projects
 from temos.shared.queue import leases
-from temos.shared.queue.broker import Broker
 from temos.shared.queue.tasks import Lane
 from temos.shared.service.service import Service
 from temos.shared.store import blobs
@@ -29,12 +27,13 @@ from temos.shared.store.database import Database
 from temos.shared.store.tables.batches import Batch, Upload
 from temos.shared.store.tables.work import Task
 from temos.workers.twins import WITHDRAWN, with_twins
+from temos.workers.urgency import urgency_of
 
 Content = Document | Failure | Member
 
 _GROUPS_PER_COMMIT = 4
 # Some room is left, or the last documents would spill into a tiny fifth group.
-_FULL_CHARACTERS = 0.95 * GROUP_CHARACTERS
+_FULL_SHARE = 0.95
 
 
 def read(
@@ -53,7 +52,7 @@ def read(
             stack.enter_context(file)
         for outlet in outlets:
             stack.enter_context(outlet.writer)
-        step = _Step(service.broker, outlets)
+        step = _Step(service, outlets)
 
         def contents(upload: Upload, skip: int, known: Recognised | None) -> Iterator[Content]:
             file, timeout = files[upload.blob or ""], service.settings.read_timeout
@@ -129,8 +128,8 @@ class _Outlet:
 class _Step:
     """The entries that each batch stores in one transaction."""
 
-    def __init__(self, broker: Broker, outlets: list[_Outlet]) -> None:
-        self._broker = broker
+    def __init__(self, service: Service, outlets: list[_Outlet]) -> None:
+        self._broker, self._urgency = service.broker, urgency_of(service)
         self._outlets = outlets
         self._count = self._size = 0
 
@@ -155,7 +154,8 @@ class _Step:
                 self._size += len(content.data if isinstance(content, Member) else content.text)
 
     def _is_full(self) -> bool:
-        filled = max(self._count / GROUP_ITEMS, self._size / _FULL_CHARACTERS)
+        items, characters = self._urgency.group_limits()
+        filled = max(self._count / items, self._size / (_FULL_SHARE * characters))
         return filled >= _GROUPS_PER_COMMIT
 
     def commit(self, *, final: bool) -> None:

@@ -48,7 +48,10 @@ class Policy:
             suggestions = [it for it in suggestions if it.uri not in self.excluded]
         if self.keeps_marks:
             return list(suggestions)
-        count = self.count([it.score for it in suggestions], [it.assigned for it in suggestions])
+        marks = [it.assigned for it in suggestions]
+        count = self.count([it.score for it in suggestions], marks)
+        if all(marks[:count]) and not any(marks[count:]):
+            return list(suggestions)
         return [
             it if it.assigned == (place < count) else it._replace(assigned=place < count)
             for place, it in enumerate(suggestions)

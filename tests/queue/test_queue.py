@@ -31,6 +31,7 @@ from temos.shared.store.tables.installation import Chunk, Draft, Secret
 from temos.shared.store.tables.work import Task
 from temos.workers import draining, indexing, reading
 from temos.workers.draining import work_once
+from temos.workers.urgency import urgency_of
 from tests.conftest import on_both_databases
 from tests.support.servers import wait_for
 from tests.support.work import work_off
@@ -134,6 +135,16 @@ def test_a_single_document_is_served_while_a_large_file_is_read(
     work_once(service, Lane.INDEX)
     assert counts(service, single[0])[0] == "finished"
     assert counts(service, large) == ("waiting", 1_200, 0, 0)
+
+
+def test_while_single_documents_come_a_long_batch_is_stored_in_short_steps(service, project, send):
+    urgency_of(service).note()
+    batch = send(project, {"a.jsonl": rows(4_300)}, work=False)
+    work_once(service, Lane.INDEX)
+    assert max(task.size for task in iter(lambda: claim(service), None)) <= 250
+    expire_leases(service)
+    work_off(service)
+    assert counts(service, batch) == ("finished", 4_300, 4_300, 0)
 
 
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])

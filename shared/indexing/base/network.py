@@ -50,7 +50,10 @@ class Network:
 
     def _scaled(self, features: Floats) -> Floats:
         least, greatest, mean, scale = self.scaling
-        scaled: Floats = (np.minimum(np.maximum(features, least), greatest) - mean) * scale
+        scaled: Floats = np.maximum(features, least)
+        np.minimum(scaled, greatest, out=scaled)
+        scaled -= mean
+        scaled *= scale
         return scaled
 
     def _activations(self, inputs: Floats) -> list[Floats]:
