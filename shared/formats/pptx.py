@@ -22,25 +22,24 @@ def read(package: Package) -> Document:
         if name.endswith("}id")
     ]
     limits.check_count(len(slides), limits.PAGES, "slides")
+    paragraphs: list[Paragraph] = []
     programs: list[str] = []
-    paragraphs = (
-        p for number, path in enumerate(slides) for p in _slide(package, path, number, programs)
-    )
+    for number, path in enumerate(slides):
+        heading = ParagraphRole(SectionKind.CHAPTER if number else SectionKind.TITLE, number)
+        for root in _parts(package, path):
+            programs += (it.get("progId", "") for it in root.iterfind(".//{*}oleObj[{*}embed]"))
+            flow = flatten(root, _dialect)
+            paragraphs += (Paragraph(text, role and heading) for text, role in flow)
     document = compose(paragraphs, package.declared_title("docProps/core.xml"))
     if any(it.startswith(OFFICE_PROGRAMS) for it in programs):
         document.warnings = (not_read(),)
     return document
 
 
-def _slide(package: Package, path: str, number: int, programs: list[str]) -> Iterator[Paragraph]:
-    """The programs of its embedded objects are added to `programs`."""
-    heading = ParagraphRole(SectionKind.CHAPTER if number else SectionKind.TITLE, number)
-    others = (package.related(path, kind).values() for kind in ("diagramData", "notesSlide"))
-    for part in (path, *(part for parts in others for part in parts if part in package)):
-        root = package.xml(part)
-        programs += (it.get("progId", "") for it in root.iterfind(".//{*}oleObj[{*}embed]"))
-        for text, role in flatten(root, _dialect):
-            yield Paragraph(text, role and heading)
+def _parts(package: Package, slide: str) -> Iterator[Element]:
+    """A slide, its diagrams and its notes."""
+    others = (package.related(slide, kind).values() for kind in ("diagramData", "notesSlide"))
+    return map(package.xml, (slide, *(it for paths in others for it in paths if it in package)))
 
 
 def _dialect(name: str, element: Element) -> Flow | SectionKind:

@@ -42,7 +42,7 @@ class CorpusReport(TypedDict):
     """What became of documents whose ids the corpus had."""
 
 
-def listed_languages(given: Iterable[str] | str) -> list[str]:
+def wanted_languages(given: Iterable[str] | str) -> list[str]:
     """Read codes or names, which commas, semicolons or spaces separate."""
     written = given if isinstance(given, str) else " ".join(given)
     try:

@@ -20,7 +20,7 @@ from temos.shared.service.service import Service
 from temos.shared.store.tables.projects import Project
 from temos.shared.thesaurus.reading import read_thesaurus_file
 from temos.shared.training import parallel_job, thesaurus_job
-from temos.shared.training.corpus_job import CorpusImporter, listed_languages
+from temos.shared.training.corpus_job import CorpusImporter, wanted_languages
 from temos.shared.training.train_job import TrainModel
 
 
@@ -76,7 +76,7 @@ def train(
     projects.check_name(project)
     sources = listed(documents)
     language = as_language(language or "")
-    wanted = listed_languages(only_languages)
+    wanted = wanted_languages(only_languages)
     service, training = Service(), Training()
     with service.database.read() as session:
         known = projects.find(session, project)

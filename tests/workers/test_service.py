@@ -36,8 +36,7 @@ def test_up_trains_indexes_takes_a_new_model_and_stops(installation, tmp_path):
     )
     assert installation.wait(batch)["done"] == 4
     direct = installation.run("index", "demo", file, "--format", "jsonl", "--limit", 20)
-    for stored, line in zip(installation.results(batch, 20)[:3], direct.splitlines(), strict=True):
-        assert json.loads(line).items() <= stored.items()
+    assert installation.results(batch, 20)[:3] == [*map(json.loads, direct.splitlines())]
 
     (more := tmp_path / "more.jsonl").write_text('{"text": "Cod", "descriptors": ["fisheries"]}')
     second = installation.run("train", "demo", more, "--activate").strip()
