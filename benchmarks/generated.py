@@ -13,6 +13,7 @@ import numpy as np
 import orjson
 
 from benchmarks.methods import labelled
+from temos.shared.arrays.types import Array
 from temos.shared.core.documents import Document
 from temos.shared.thesaurus import Thesaurus
 from temos.shared.thesaurus.concepts import Concept
@@ -21,6 +22,7 @@ from tests.support.data import TRAIN
 LANGUAGES = "en de fr it es pl ro nl el hu pt cs sv bg da fi sk lt hr sl et lv mt"
 WORDS, RECORD_WORDS, TITLE_WORDS, TOPIC_WORDS, SUBJECTS = 500_000, 60, 8, 12, 3
 _FIRST_LETTERS = {"bg": "а", "el": "α"}
+_UNITS = "utf-16-le"
 _ACT_NUMBER = re.compile(r"/(?=\d\d)")
 
 
@@ -52,10 +54,11 @@ def write_multieurlex(path: Path, size: int) -> None:
     with lines.open("wb") as file:
         for act in acts(size):
             text, previous = f"{act.title}\n{act.text}\n{previous}", act.text
+            units = np.frombuffer(text.encode(_UNITS), "<u2")
             record = {
                 "celex_id": act.id,
                 "publication_date": act.date,
-                "text": {code: text.translate(cipher) for code, cipher in ciphers.items()},
+                "text": {code: str(it[units].data, _UNITS) for code, it in ciphers.items()},
                 "eurovoc_concepts": {"all_levels": act.descriptors},
             }
             file.write(orjson.dumps(record) + b"\n")
@@ -64,12 +67,14 @@ def write_multieurlex(path: Path, size: int) -> None:
     lines.unlink()
 
 
-def _cipher(language: str) -> dict[int, int]:
-    if language == "en":
-        return {}
-    first = ord(_FIRST_LETTERS.get(language, "a"))
-    letters = "".join(chr(first + it) for it in random.Random(language).sample(range(26), 26))
-    return str.maketrans(string.ascii_letters, letters + letters.upper())
+def _cipher(language: str) -> Array:
+    """Give what stands for each code unit."""
+    table = np.arange(2**16, dtype="<u2")
+    if language != "en":
+        first = ord(_FIRST_LETTERS.get(language, "a"))
+        letters = "".join(chr(first + it) for it in random.Random(language).sample(range(26), 26))
+        table[[*map(ord, string.ascii_letters)]] = [*map(ord, letters + letters.upper())]
+    return table
 
 
 class Catalogue:

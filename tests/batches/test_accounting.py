@@ -13,7 +13,7 @@ from sqlalchemy import select, text, update
 import temos
 from temos.client import client as remote
 from temos.shared.batches import batches
-from temos.shared.core.batching import GROUP_CHARACTERS, grouped
+from temos.shared.core.batching import GROUP_CHARACTERS, GROUP_ITEMS, grouped
 from temos.shared.core.documents import Failure
 from temos.shared.core.errors import Reason
 from temos.shared.operations import monitoring
@@ -41,7 +41,7 @@ COD = uploads.TEXTS[0]
 @pytest.fixture(autouse=True)
 def tiny_groups(monkeypatch):
     monkeypatch.setattr(grouped, "__defaults__", (3, GROUP_CHARACTERS))
-    monkeypatch.setattr(reading, "GROUP_ITEMS", 1)
+    monkeypatch.setattr(reading, "_GROUPS_PER_COMMIT", 4 / GROUP_ITEMS)
 
 
 @pytest.fixture

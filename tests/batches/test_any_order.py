@@ -29,7 +29,7 @@ from hypothesis.stateful import (
 from sqlalchemy import update
 
 from temos.shared.batches.outcomes import ModelChangedError
-from temos.shared.core.batching import GROUP_CHARACTERS, grouped
+from temos.shared.core.batching import GROUP_CHARACTERS, GROUP_ITEMS, grouped
 from temos.shared.core.errors import NotFoundError
 from temos.shared.queue import tasks
 from temos.shared.queue.leases import LeaseLostError
@@ -494,7 +494,7 @@ class Portal(RuleBasedStateMachine):
 def test_any_order_of_operations(service, demo, client_as, cli, monkeypatch):
     # With tiny groups, a few documents take several tasks and commits.
     monkeypatch.setattr(grouped, "__defaults__", (3, GROUP_CHARACTERS))
-    monkeypatch.setattr(reading, "GROUP_ITEMS", 1)
+    monkeypatch.setattr(reading, "_GROUPS_PER_COMMIT", 4 / GROUP_ITEMS)
     clients = {name: client_as(role, name=name) for name, role in ROLES.items()}
     administrator = clients[ADMINISTRATOR]
     entry = administrator.get(f"/api/v1{PROJECT}/corpus").json["items"][0]["entry"]

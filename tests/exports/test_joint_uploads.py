@@ -8,6 +8,7 @@ import pytest
 
 from temos.client.client import Client
 from temos.shared.batches import batches, intake, visibility
+from temos.shared.core.batching import GROUP_ITEMS
 from temos.shared.projects import projects
 from temos.workers import reading
 from tests.conftest import on_both_databases
@@ -153,7 +154,7 @@ def test_reading_goes_on_for_one_project_when_the_other_cancels(
             batches.cancel(session, sent[cancelled])
 
     with monkeypatch.context() as patched:
-        patched.setattr(reading, "GROUP_ITEMS", 1)
+        patched.setattr(reading, "_GROUPS_PER_COMMIT", 4 / GROUP_ITEMS)
         patched.setattr(reading._Step, "commit", commit_and_cancel)
         work_off(service)
     assert counts(service, sent[not cancelled]) == ("finished", 9, 9)
