@@ -13,7 +13,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PROGRAMS = ROOT / ".venv" / "bin"
-TEST_LOCK = "requirements-dev.lock"
 SHARING = "--numprocesses=3", "--dist=worksteal"
 """Three test processes keep two cores busy, as many tests wait for servers."""
 
@@ -29,9 +28,6 @@ def install(lock: str) -> None:
     if not (PROGRAMS / "pip").exists():
         venv.create(ROOT / ".venv", with_pip=True, symlinks=True)
     pip = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
-    if lock == TEST_LOCK:
-        # Most of the tools' modules are never imported, and the others compile as they are.
-        pip.append("--no-compile")
     subprocess.run([*pip, "-r", str(ROOT / lock), "-e", str(ROOT)], check=True, stdout=sys.stderr)
     stamp.write_text(digest)
 
@@ -41,7 +37,7 @@ def main(arguments: list[str]) -> None:
         sys.exit("temos needs Python 3.11 or newer")
     testing = arguments[:1] == ["test"]
     try:
-        install(TEST_LOCK if testing else "requirements.lock")
+        install("requirements-dev.lock" if testing else "requirements.lock")
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; the lines above say why.")
     if testing:
