@@ -1,4 +1,4 @@
-"""The side of temos: its commands, on the data set's own files."""
+"""The side of temos: its commands, on the titles and texts that Annif gets."""
 
 import sys
 from itertools import islice
@@ -9,7 +9,10 @@ from benchmarks.annif.measuring import SUGGESTIONS, Result, Task, read_lines, wr
 from temos.shared.core.documents import Suggestion
 
 WARM_UP = 200
-WITHHELD = {"descriptors", "language", "sections", "year"}
+ASKED = {"id", "title", "text"}
+"""What a document to index has. With no language stated, temos has to detect it."""
+TAUGHT = ASKED | {"descriptors", "language", "sections", "year"}
+"""What a corpus document has. A record's other fields are withheld, as Annif does not get them."""
 
 
 def measure(task: Task) -> Result:
@@ -20,9 +23,9 @@ def measure(task: Task) -> Result:
     def temos(*arguments: str | Path) -> measuring.Cost:
         return measuring.run([sys.executable, "-m", "temos", *arguments], environment, output)
 
-    # With no language stated, temos has to detect it.
-    unstated = ({key: it[key] for key in it.keys() - WITHHELD} for it in read_lines(dev))
-    dev = write_lines(folder / "dev.jsonl", unstated)
+    dev = _with_only(ASKED, folder / "dev.jsonl", dev)
+    if any(line.keys() - TAUGHT for line in read_lines(*train)):
+        train = [_with_only(TAUGHT, folder / "train.jsonl", *train)]
     few = write_lines(folder / "few.jsonl", islice(read_lines(*train), WARM_UP))
     temos("train", "warm-up", few, "--thesaurus", thesaurus)
     temos("index", "warm-up", few)
@@ -39,3 +42,8 @@ def measure(task: Task) -> Result:
             for line in read_lines(output)
         ],
     )
+
+
+def _with_only(keys: set[str], path: Path, *sources: Path) -> Path:
+    lines = ({key: it[key] for key in it if key in keys} for it in read_lines(*sources))
+    return write_lines(path, lines)
