@@ -13,8 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PROGRAMS = ROOT / ".venv" / "bin"
-SHARING = "--numprocesses=3", "--dist=worksteal"
-"""Three test processes keep two cores busy, as many tests wait for servers."""
+SHARING = "--numprocesses=4", "--dist=worksteal"
+"""Four test processes keep two cores busy, as many tests wait for servers."""
 
 
 def install(lock: str) -> None:

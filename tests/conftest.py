@@ -110,13 +110,32 @@ def migrated_sqlite(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory, migrated_sqlite):
+    """A data folder with the project `demo`, which is quicker to copy than to train again."""
+    from temos.shared.operations.demo import corpus_path, thesaurus_path
+    from tests.support.installation import Installation
+
+    folder = tmp_path_factory.mktemp("demo")
+    shutil.copy(migrated_sqlite, folder)
+    installation = Installation(folder, TEMOS_OFFLINE="1")
+    installation.run("train", "demo", corpus_path, "--thesaurus", thesaurus_path)
+    return folder
+
+
 @pytest.fixture
-def service(database_url, home, migrated_sqlite):
-    """An empty installation with no workers: `work_off(service)` does their work."""
+def service(request, database_url, home, migrated_sqlite):
+    """An installation with no workers: `work_off(service)` does their work.
+
+    It is empty, unless the test also asks for `demo`.
+    """
     from temos.shared.service.service import Service
 
     if database_url.startswith("sqlite") and not (home / "temos.db").exists():
-        shutil.copy(migrated_sqlite, home / "temos.db")
+        if "demo" in request.fixturenames:
+            shutil.copytree(request.getfixturevalue("demo_home"), home, dirs_exist_ok=True)
+        else:
+            shutil.copy(migrated_sqlite, home / "temos.db")
     service = Service()
     yield service
     service.database.close()
@@ -129,6 +148,10 @@ def demo(service):
     from temos.shared.operations.demo import corpus_path, thesaurus_path
     from temos.shared.projects import projects
 
+    with service.database.read() as session:
+        found = projects.find(session, "demo")
+    if found and found.active_model:
+        return found
     temos.train("demo", [corpus_path], thesaurus=thesaurus_path)
     with service.database.read() as session:
         return projects.get(session, "demo")

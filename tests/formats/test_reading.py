@@ -252,7 +252,7 @@ def test_any_damage_gives_outcomes_that_can_be_stored(name, edits):
     assert b"\\u0000" not in orjson.dumps(found, default=list)
 
 
-def test_every_sample_file_is_read_or_fails_for_its_true_reason(data):
+def test_every_sample_file_is_read_or_fails_for_its_true_reason(data, with_tesseract):
     folder = data / "other" / "formats"
     found = list(read_paths([folder]))
     assert {f.id.rpartition("/")[2]: f.reason for f in found if isinstance(f, Failure)} == {

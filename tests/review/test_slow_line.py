@@ -117,6 +117,8 @@ def test_work_outlasts_the_line_the_page_and_the_sign_in(
     page.reload()
     expect(page.locator("#status")).to_contain_text("Your unsaved work on this document is back")
     press(page, "a")
+    # With the first search lost, Enter always comes before the matches.
+    page.route(re.compile("q=zzz"), lambda route: route.abort(), times=1)
     page.keyboard.insert_text("zzz")
     press(page, "Control+Enter")
     expect(page.locator("#status")).to_contain_text("A typed term is not added yet", **PATIENCE)

@@ -1,10 +1,13 @@
 """Fixtures for pages and the API: signed-in clients, a served site, and a browser with axe."""
 
 import shutil
+from functools import cache, partial
 
 import pytest
+from flask import Flask
 from flask.testing import FlaskClient
 from jinja2 import FileSystemBytecodeCache
+from werkzeug.routing import Rule
 
 from temos.shared.accounts import accounts, credentials
 from temos.shared.core.roles import Role
@@ -30,15 +33,24 @@ class Client(FlaskClient):
         ]
 
 
+class LazyRule(Rule):
+    """Compiles its address builder on first use. A test needs few of them."""
+
+    def _compile_builder(self, append_unknown=True):
+        builder = cache(partial(super()._compile_builder, append_unknown))
+        return lambda *arguments, **values: builder()(*arguments, **values)
+
+
 @pytest.fixture(scope="session")
 def compiled_templates(tmp_path_factory):
     return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
 
 
 @pytest.fixture
-def app(service, compiled_templates):
+def app(service, compiled_templates, monkeypatch):
     from temos.web.app import create_app
 
+    monkeypatch.setattr(Flask, "url_rule_class", LazyRule)
     app = create_app(service)
     app.testing = True
     app.jinja_env.bytecode_cache = compiled_templates
