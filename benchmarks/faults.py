@@ -139,7 +139,7 @@ def _wrong(
 
 
 @click.command()
-@click.argument("database", type=click.Choice(["sqlite", "postgresql"]))
+@click.argument("database", type=click.Choice(["sqlite", "postgresql", "pgbouncer"]))
 @click.option("--faults", default=100)
 @click.option("--batch-size", default=1_000)
 @click.option("--seed", default=1)

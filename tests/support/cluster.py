@@ -17,7 +17,7 @@ import temos
 from temos.shared.core.documents import Document
 from temos.shared.queue.leases import LEASE_SECONDS
 from tests.support.installation import Installation, environment_of, pool, signal_tree
-from tests.support.servers import Postgres, Redis, wait_for
+from tests.support.servers import PgBouncer, Postgres, Redis, wait_for
 
 PROJECT = "faults"
 _HERE = Path(__file__).parent
@@ -49,9 +49,12 @@ class Cluster:
             self._disk.chmod(0o755)
             self._redis = stack.enter_context(Redis())
             url = f"sqlite:///{self._disk / 'temos.db'}"
-            if self._database == "postgresql":
+            if self._database != "sqlite":
                 self._postgres = stack.enter_context(Postgres(parent=self._disk))
-                url = self._postgres.new_database()
+                server: Postgres | PgBouncer = self._postgres
+                if self._database == "pgbouncer":
+                    server = stack.enter_context(PgBouncer(self._postgres))
+                url = server.new_database()
             settings = {"DATABASE_URL": url, "REDIS_URL": self._redis.url}
             self.driver = stack.enter_context(Installation(self._disk / "driver", **settings))
             self.driver.log = self._log
@@ -84,7 +87,7 @@ class Cluster:
             self.restart_redis,
             self.swap_model,
             self.damage_model_file,
-            self.restart_database if self._database == "postgresql" else self.kill_everything,
+            self.kill_everything if self._database == "sqlite" else self.restart_database,
             *[self.fill_disk] * self._mounted,
         ]
 
@@ -136,7 +139,7 @@ class Cluster:
         time.sleep(self._chance.uniform(2, 4))
         ballast.unlink()
         subprocess.run([*remount, f"remount,{_DISK}"], check=True)
-        if self._database == "postgresql":
+        if self._database != "sqlite":
             self._postgres.revive()
 
     def swap_model(self) -> None:

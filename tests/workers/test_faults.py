@@ -9,7 +9,9 @@ from tests.support.cluster import Cluster
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_every_kind_of_fault_leaves_each_document_its_one_right_result(database, tmp_path):
+def test_every_kind_of_fault_leaves_each_document_its_one_right_result(database, tmp_path, request):
+    if database == "postgresql" and request.config.getoption("pgbouncer"):
+        database = "pgbouncer"
     documents, chance = list(temos.read(corpus_path)), random.Random(7)
     with Cluster(database, tmp_path / "log", chance) as cluster:
         kinds = len(cluster.faults()) + 1
