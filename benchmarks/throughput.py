@@ -38,6 +38,7 @@ from tests.support.servers import Postgres, Redis, wait_for
 PROJECT = "eurlex"
 ACTS = 6_000
 COPIES = 5
+IDLE_CPU_SECONDS = 0.15
 
 
 @click.group()
@@ -74,9 +75,10 @@ class Bench(ExitStack):
 
     @contextmanager
     def service(self, workers: int) -> Iterator[int]:
-        """The running service's process id, once every worker has indexed something."""
+        """The running service's process id, once its workers are warm and all are idle again."""
         up = self.driver.up(workers)
         self.index(1)
+        wait_for(lambda: _is_idle(up.pid))
         try:
             yield up.pid
         finally:
@@ -97,6 +99,12 @@ class Bench(ExitStack):
 
 def cpu_seconds(processes: list[psutil.Process]) -> float:
     return sum(sum(process.cpu_times()[:4]) for process in processes)
+
+
+def _is_idle(pid: int) -> bool:
+    before = cpu_seconds(tree(pid))
+    time.sleep(1)
+    return cpu_seconds(tree(pid)) - before < IDLE_CPU_SECONDS
 
 
 @main.command()
