@@ -5,22 +5,26 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Text, bindparam, exists, func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import ColumnElement, Text, bindparam, exists, func, select
+from sqlalchemy.orm import QueryableAttribute, Session, aliased
 
 from temos.shared.batches import places
 from temos.shared.batches.visibility import visible_batches
 from temos.shared.core.errors import NotFoundError, Reason
 from temos.shared.core.roles import Caller
 from temos.shared.store.database import among
+from temos.shared.store.tables.base import WholeNumber
 from temos.shared.store.tables.batches import INPUT_ORDER, Batch, Result, StoredDocument, Upload
 from temos.shared.store.tables.reviews import Review
 
-# The expressions keep the planners from starting at the project's or the account's index.
-_SENT_BY = (
-    Batch.project_id + 0 == bindparam("project"),
-    func.coalesce(Batch.owner_id, 0).in_(bindparam("owners", expanding=True)),
-)
+
+def _is_own(batch_id: QueryableAttribute[str]) -> ColumnElement[bool]:
+    """Asked row by row, or the planners would start at the account's batches and read them all."""
+    batch, owners = aliased(Batch), bindparam("owners", expanding=True, type_=WholeNumber)
+    own = (batch.project_id == bindparam("project")) & func.coalesce(batch.owner_id, 0).in_(owners)
+    return select(own).where(batch.id == batch_id).scalar_subquery()
+
+
 _NAMES = bindparam("names", expanding=True, type_=Text)
 _STORED = (
     select(Batch.created_at, *INPUT_ORDER, StoredDocument.name, StoredDocument.language, Batch.id)
@@ -32,14 +36,15 @@ _STORED = (
     .join(Batch)
     .outerjoin(Result, Result.document_id == StoredDocument.id)
     .outerjoin(Review, Review.document_id == StoredDocument.id)
-    .where(StoredDocument.name.in_(_NAMES), *_SENT_BY)
+    .where(StoredDocument.name.in_(_NAMES), _is_own(StoredDocument.batch_id))
 )
 _UNREAD = (
     select(Batch.created_at, Upload.file, Upload.document_name, Batch.language, Batch.id)
     .add_columns(Batch.owner_id)
     .select_from(Upload)
     .join(Batch)
-    .where(Upload.document_name.in_(_NAMES), Upload.entries.is_(None), ~Upload.finished, *_SENT_BY)
+    .where(Upload.document_name.in_(_NAMES), Upload.entries.is_(None), ~Upload.finished)
+    .where(_is_own(Upload.batch_id))
 )
 
 
@@ -131,9 +136,9 @@ def seen_before(session: Session, batch: Batch, document_ids: Sequence[int]) -> 
         old.name == new.name,
         old.id + 0 < new.id,
         old.language.is_not_distinct_from(new.language),
-        Batch.id == old.batch_id + "",
-        *_SENT_BY,
+        _is_own(old.batch_id),
     )
-    query = select(func.count()).where(among(session, new.id, document_ids), earlier)
+    # Under WHERE, PostgreSQL would make a join of it, and read every document.
+    query = select(func.count().filter(earlier)).where(among(session, new.id, document_ids))
     values = {"project": batch.project_id, "owners": [batch.owner_id or 0]}
     return session.connection().scalars(query, values).one()

@@ -41,7 +41,12 @@ from temos.shared.core.locks import file_lock
 OUTAGES = (OperationalError, InterfaceError, InternalError)
 """What a database that is down, full or unreachable raises."""
 STALL_SECONDS = 10
-_LIMIT_STALLING = f"set_config('idle_in_transaction_session_timeout', '{STALL_SECONDS}s', true)"
+_START_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off"
+"""Compiling a query takes PostgreSQL a tenth of a second, far longer than to run it."""
+_WRITERS_SETTINGS = (
+    f"set_config('idle_in_transaction_session_timeout', '{STALL_SECONDS}s', true), "
+    "set_config('jit', 'off', true)"
+)
 """A frozen or cut-off writer gives up its row locks."""
 TURN_SECONDS = 0.01
 """A pause between one's own transactions, in which a writer who waits gets the turn."""
@@ -87,8 +92,7 @@ class Database:
     def read(self) -> Iterator[Session]:
         """One consistent snapshot. Its objects stay readable after the block."""
         with self._session() as session:
-            start = "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            session.connection().exec_driver_sql(start)
+            session.connection().exec_driver_sql("BEGIN" if self.is_sqlite else _START_READING)
             yield session
 
     @contextmanager
@@ -114,13 +118,13 @@ class Database:
             if self.format:
                 self._check_format(session)
             elif not self.is_sqlite:
-                execute(f"SELECT {_LIMIT_STALLING}")
+                execute(f"SELECT {_WRITERS_SETTINGS}")
             yield session
             session.commit()
 
     def _check_format(self, session: Session) -> None:
         """Reading the format also makes a migration wait for this transaction's end."""
-        columns = "version_num" if self.is_sqlite else f"version_num, {_LIMIT_STALLING}"
+        columns = "version_num" if self.is_sqlite else f"version_num, {_WRITERS_SETTINGS}"
         execute = session.connection().exec_driver_sql
         if (found := execute(f"SELECT {columns} FROM alembic_version").scalar()) != self.format:
             raise UnavailableError(
