@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 import pkgutil
 import sys
 import threading
@@ -21,12 +22,15 @@ from temos.shared.service.service import Service
 from temos.workers import shutdown, training
 
 _POLL_SECONDS = 1.0
+_NICENESS = 5
+"""On a shared host, requests are answered before bulk work goes on."""
 
 logger = logging.getLogger("temos.workers.app")
 
 
 def main(lane: Lane, processes: int) -> None:
     configure_logs()
+    os.nice(_NICENESS)
     service = Service()
     app = celery_app(service.settings.redis_url or "")
 
