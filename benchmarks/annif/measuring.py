@@ -47,8 +47,13 @@ class Result(TypedDict):
     suggestions: list[list[Suggestion]]
 
 
-def run(command: Sequence[str | Path], environment: Mapping[str, str], output: Path) -> Cost:
-    """The cost of a whole command, start-up and child processes included."""
+def run(
+    command: Sequence[str | Path], environment: Mapping[str, str], output: Path, allowed: int = 0
+) -> Cost:
+    """The cost of a whole command, start-up and child processes included.
+
+    `allowed` is an exit status that counts as success too.
+    """
     began = time.monotonic()
     with output.open("wb") as stream:
         child = subprocess.Popen(
@@ -56,7 +61,7 @@ def run(command: Sequence[str | Path], environment: Mapping[str, str], output: P
         )
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
+    if child.returncode not in {0, allowed}:
         raise subprocess.CalledProcessError(child.returncode, command)
     return Cost(
         cpu_seconds=usage.ru_utime + usage.ru_stime,

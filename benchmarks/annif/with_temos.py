@@ -9,6 +9,7 @@ from benchmarks.annif.measuring import SUGGESTIONS, Result, Task, read_lines, wr
 from temos.shared.core.documents import Suggestion
 
 WARM_UP = 200
+SOME_FAILED = 1
 ASKED = {"id", "title", "text"}
 """What a document to index has. With no language stated, temos has to detect it."""
 TAUGHT = ASKED | {"descriptors", "language", "sections", "year"}
@@ -20,8 +21,9 @@ def measure(task: Task) -> Result:
     home, (name, language, thesaurus, train, dev) = folder / "home", task.data
     environment = {"TEMOS_HOME": str(home), "DATABASE_URL": "", "REDIS_URL": ""}
 
-    def temos(*arguments: str | Path) -> measuring.Cost:
-        return measuring.run([sys.executable, "-m", "temos", *arguments], environment, output)
+    def temos(*arguments: str | Path, allowed: int = 0) -> measuring.Cost:
+        command = [sys.executable, "-m", "temos", *arguments]
+        return measuring.run(command, environment, output, allowed)
 
     dev = _with_only(ASKED, folder / "dev.jsonl", dev)
     if any(line.keys() - TAUGHT for line in read_lines(*train)):
@@ -32,14 +34,16 @@ def measure(task: Task) -> Result:
     temos("train", name, "--thesaurus", thesaurus, "--language", language)
     training = temos("train", name, *train)
     model = output.read_text().strip()
-    indexing = temos("index", name, dev, f"--limit={SUGGESTIONS}", "--format=jsonl")
+    # A document that fails, such as one in a third language, counts as having no suggestions.
+    options = f"--limit={SUGGESTIONS}", "--format=jsonl"
+    indexing = temos("index", name, dev, *options, allowed=SOME_FAILED)
     return Result(
         training=training,
         indexing=indexing,
         model_megabytes=measuring.megabytes(home / "models" / model),
         suggestions=[
-            [Suggestion(it["uri"], it["score"], it["assigned"]) for it in line["descriptors"]]
-            for line in read_lines(output)
+            [Suggestion(it["uri"], it["score"], it["assigned"]) for it in found]
+            for found in (line.get("descriptors", []) for line in read_lines(output))
         ],
     )
 
