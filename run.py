@@ -13,8 +13,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PROGRAMS = ROOT / ".venv" / "bin"
-SHARING = "--numprocesses=4", "--dist=worksteal"
-"""Four test processes keep two cores busy, as many tests wait for servers."""
+SHARING = "--numprocesses=4", "--dist=load", "--maxschedchunk=1"
+"""Four test processes keep two cores busy, as many tests wait for servers.
+
+Each takes the next test in turn, or one would get all the slow ones.
+"""
 
 
 def install(lock: str) -> None:

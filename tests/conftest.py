@@ -28,7 +28,7 @@ def pytest_make_parametrize_id(val, argname):
 
 def pytest_collection_modifyitems(items):
     """Tests that wait for live workers go first, so that no core is idle at the end."""
-    items.sort(key=lambda item: item.path.parent.name not in {"workers", "deployment"})
+    items.sort(key=lambda item: item.path.parent.name not in {"workers", "deployment", "docs"})
 
 
 def pytest_addoption(parser):
